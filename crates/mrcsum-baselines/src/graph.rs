@@ -1,0 +1,115 @@
+//! Summarizers that rank sentences by a random walk over their similarities.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use mrcsum_core::{Document, Length, Progress, Result, Summarizer, Summary};
+use mrcsum_text::{SentenceVectors, Terms};
+
+use crate::blocks;
+
+const DAMPING: f32 = 0.85;
+const MAX_ITERATIONS: usize = 100;
+const TOLERANCE: f32 = 1e-5;
+
+/// Continuous LexRank (Erkan and Radev, 2004): sentences are linked by their TF-IDF cosine.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LexRank;
+
+impl Summarizer for LexRank {
+    fn name(&self) -> &str {
+        "lexrank"
+    }
+
+    fn summarize_with_progress(
+        &self,
+        document: &Document,
+        length: Length,
+        progress: &dyn Progress,
+    ) -> Result<Summary> {
+        let vectors = SentenceVectors::new(&Terms::new(document));
+        blocks::summarize(self.name(), document, length, progress, |block| {
+            page_rank(vectors.cosines(block))
+        })
+    }
+}
+
+/// TextRank (Mihalcea and Tarau, 2004): sentences are linked by the words that they share, over
+/// the logarithms of their lengths.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TextRank;
+
+impl Summarizer for TextRank {
+    fn name(&self) -> &str {
+        "textrank"
+    }
+
+    fn summarize_with_progress(
+        &self,
+        document: &Document,
+        length: Length,
+        progress: &dyn Progress,
+    ) -> Result<Summary> {
+        let terms = Terms::new(document);
+        blocks::summarize(self.name(), document, length, progress, |block| {
+            page_rank(overlaps(&terms, block))
+        })
+    }
+}
+
+fn overlaps(terms: &Terms, block: Range<usize>) -> Vec<f32> {
+    let size = block.len();
+    let mut matrix = vec![0.0; size * size];
+    let mut earlier: HashMap<usize, Vec<usize>> = HashMap::new();
+    let mut logs = Vec::with_capacity(size);
+    for (i, content) in block.map(|sentence| terms.content(sentence)).enumerate() {
+        logs.push((content.len().max(2) as f32).ln());
+        for term in content {
+            let holders = earlier.entry(term).or_default();
+            holders.iter().for_each(|&j| matrix[i * size + j] += 1.0);
+            holders.push(i);
+        }
+        for j in 0..i {
+            matrix[i * size + j] /= logs[i] + logs[j];
+            matrix[j * size + i] = matrix[i * size + j];
+        }
+    }
+    matrix
+}
+
+/// The walk's stationary weights on a symmetric matrix, scaled so that a typical sentence has 1.
+fn page_rank(mut links: Vec<f32>) -> Vec<f32> {
+    let size = links.len().isqrt();
+    links.iter_mut().step_by(size + 1).for_each(|own| *own = 0.0);
+    let mut ranks = vec![1.0; size];
+    let degrees = blocks::times(&links, &ranks);
+    for _ in 0..MAX_ITERATIONS {
+        let shares: Vec<f32> =
+            ranks.iter().zip(&degrees).map(|(rank, degree)| rank / degree.max(1e-9)).collect();
+        let mut change = 0.0_f32;
+        for (rank, received) in ranks.iter_mut().zip(blocks::times(&links, &shares)) {
+            let next = 1.0 - DAMPING + DAMPING * received;
+            change = change.max((next - *rank).abs());
+            *rank = next;
+        }
+        if change < TOLERANCE {
+            break;
+        }
+    }
+    ranks
+}
+
+#[cfg(test)]
+mod tests {
+    use super::page_rank;
+
+    /// In a star of two leaves, hub = 0.15 + 0.85 * 2 * leaf and leaf = 0.15 + 0.85 * hub / 2.
+    #[test]
+    fn ranks_a_star_as_worked_by_hand() {
+        let ranks = page_rank(vec![1.0, 1.0, 0.0, 1.0, 1.0, 1.0, 0.0, 1.0, 1.0]);
+        let hub = 0.405 / 0.2775;
+        for (rank, expected) in ranks.into_iter().zip([(3.0 - hub) / 2.0, hub, (3.0 - hub) / 2.0]) {
+            assert!((rank - expected).abs() < 1e-4, "{rank} is not {expected}");
+        }
+    }
+}

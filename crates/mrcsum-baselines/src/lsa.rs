@@ -1,0 +1,86 @@
+use std::ops::Range;
+
+use mrcsum_core::{Document, Length, Progress, Result, Summarizer, Summary};
+use mrcsum_text::{SentenceVectors, Terms};
+
+use crate::blocks;
+
+/// The latent topics kept. With all of them, a sentence's score would be just its length.
+const DIMENSIONS: usize = 3;
+const ITERATIONS: usize = 60;
+
+/// Latent semantic analysis (Steinberger and Ježek, 2004): a sentence scores the length of its
+/// vector in the leading singular directions of the term-by-sentence matrix.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lsa;
+
+impl Summarizer for Lsa {
+    fn name(&self) -> &str {
+        "lsa"
+    }
+
+    fn summarize_with_progress(
+        &self,
+        document: &Document,
+        length: Length,
+        progress: &dyn Progress,
+    ) -> Result<Summary> {
+        let vectors = SentenceVectors::new(&Terms::new(document));
+        blocks::summarize(self.name(), document, length, progress, |block| {
+            latent_lengths(gram(&vectors, block), DIMENSIONS)
+        })
+    }
+}
+
+/// The products of the sentences' TF-IDF vectors, each as long as the root of its number of terms.
+/// At length one, a few short sentences that repeat a word would make the leading direction.
+fn gram(vectors: &SentenceVectors, block: Range<usize>) -> Vec<f32> {
+    let lengths: Vec<f32> = block.clone().map(|index| (vectors.row(index).len() as f32).sqrt()).collect();
+    let mut gram = vectors.cosines(block);
+    for (row, own) in gram.chunks_mut(lengths.len()).zip(&lengths) {
+        row.iter_mut().zip(&lengths).for_each(|(cell, other)| *cell *= own * other);
+    }
+    gram
+}
+
+/// `sqrt(Σ σ² v²)`, where the `σ²` and `v` are the leading eigenpairs of the sentences' `gram` matrix.
+///
+/// Three pairs by power iteration cost less, to run and to compile, than a library's full SVD.
+fn latent_lengths(mut gram: Vec<f32>, dimensions: usize) -> Vec<f32> {
+    let size = gram.len().isqrt();
+    let mut squares = vec![0.0; size];
+    for _ in 0..dimensions.min(size) {
+        // An uneven start, which no eigenvector of a symmetric document is orthogonal to.
+        let mut vector: Vec<f32> = (1..=size).map(|place| (place as f32).sqrt().recip()).collect();
+        let mut value = 0.0;
+        for _ in 0..ITERATIONS {
+            vector = blocks::times(&gram, &vector);
+            value = vector.iter().map(|entry| entry * entry).sum::<f32>().sqrt();
+            vector.iter_mut().for_each(|entry| *entry /= value.max(1e-12));
+        }
+        for ((row, square), entry) in gram.chunks_mut(size).zip(&mut squares).zip(&vector) {
+            *square += value * entry * entry;
+            row.iter_mut().zip(&vector).for_each(|(cell, other)| *cell -= value * entry * other);
+        }
+    }
+    squares.into_iter().map(f32::sqrt).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::latent_lengths;
+
+    /// Two sentences at cosine 0.5 and a third apart: eigenvalues 1.5 on (1, 1, 0)/√2, then 1.
+    #[test]
+    fn lengths_are_as_worked_by_hand() {
+        let gram = vec![1.0, 0.5, 0.0, 0.5, 1.0, 0.0, 0.0, 0.0, 1.0];
+        for (dimensions, third) in [(1, 0.0), (2, 1.0)] {
+            let expected = [0.75_f32.sqrt(), 0.75_f32.sqrt(), third];
+            for (length, expected) in
+                latent_lengths(gram.clone(), dimensions).into_iter().zip(expected)
+            {
+                assert!((length - expected).abs() < 1e-4, "{length} is not {expected}");
+            }
+        }
+    }
+}

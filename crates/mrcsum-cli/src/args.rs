@@ -1,0 +1,151 @@
+//! The top level of the command line, and the flags that commands share.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use mrcsum::formats::{Entries, Reader};
+use mrcsum::text::Splitter;
+use mrcsum::{Event, Length, Loader, Progress};
+
+use crate::commands::{evaluate, fetch, keywords, label, rouge, summarize, train};
+use crate::console::Console;
+use crate::stop::{Outcome, Stop};
+
+/// Extractive summarization with trained models
+#[derive(Parser)]
+#[command(name = "mrcsum", version)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    /// Threads to use [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), display_order = 900)]
+    pub(crate) threads: Option<u16>,
+    /// Show no progress; warnings and errors are still printed
+    #[arg(long, short, global = true, display_order = 901)]
+    pub(crate) quiet: bool,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Summarize text files, folders, corpora or standard input
+    Summarize(summarize::Options),
+    /// List each document's keywords
+    Keywords(keywords::Options),
+    /// Score candidate summaries against references
+    Rouge(rouge::Options),
+    /// Add extractive labels to a corpus
+    Label(label::Options),
+    /// Train a model from a recipe
+    Train(train::Options),
+    /// Download a model's encoder now, to run offline later
+    Fetch(fetch::Options),
+    /// Compare models on a corpus by ROUGE
+    Evaluate(evaluate::Options),
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Json,
+    Html,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum PlainFormat {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+#[group(multiple = false)]
+pub(crate) struct LengthFlags {
+    /// Exactly N sentences [default: the model chooses]
+    #[arg(long, value_name = "N")]
+    sentences: Option<usize>,
+    /// At most N words, in whole sentences
+    #[arg(long, value_name = "N")]
+    words: Option<usize>,
+    /// This share of the sentences, above 0 and at most 1
+    #[arg(long, value_name = "R")]
+    ratio: Option<f64>,
+}
+
+impl LengthFlags {
+    pub(crate) fn length(&self) -> Outcome<Length> {
+        let given = [
+            self.sentences.map(Length::Sentences),
+            self.words.map(Length::Words),
+            self.ratio.map(Length::Ratio),
+        ];
+        Ok(given.into_iter().flatten().next().unwrap_or_default().validate()?)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct InputFlags {
+    /// Take each line of text as one sentence
+    #[arg(long)]
+    sentence_per_line: bool,
+    /// The largest document to accept
+    #[arg(long, value_name = "N", default_value_t = Reader::MAX_BYTES)]
+    max_bytes: usize,
+}
+
+impl InputFlags {
+    pub(crate) fn reader(&self) -> Reader {
+        Reader::new()
+            .with_max_bytes(self.max_bytes)
+            .with_splitter(Splitter::new().sentence_per_line(self.sentence_per_line))
+    }
+}
+
+/// The entries of all `inputs`. None, or `-`, is standard input.
+pub(crate) fn entries<'a>(
+    reader: Reader,
+    inputs: &'a [PathBuf],
+    console: &'a Console,
+) -> Entries<'a> {
+    let standard_input = move || {
+        if std::io::stdin().is_terminal() {
+            let _ = console.on(Event::Note("reading from the terminal; end with Ctrl-D"));
+        }
+        reader.read("-", std::io::stdin())
+    };
+    if inputs.is_empty() {
+        return standard_input();
+    }
+    Box::new(inputs.iter().flat_map(move |path| {
+        if path.as_os_str() == "-" { standard_input() } else { reader.open(path) }
+    }))
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Device {
+    Auto,
+    Cpu,
+    Cuda,
+}
+
+#[derive(Args)]
+pub(crate) struct EncoderFlags {
+    /// Read the base encoder from this folder, not from the hub
+    #[arg(long, value_name = "DIR")]
+    encoder: Option<PathBuf>,
+    /// Where to compute
+    #[arg(long, value_enum, default_value_t = Device::Auto)]
+    device: Device,
+}
+
+impl EncoderFlags {
+    pub(crate) fn folder(&self) -> Outcome<Option<&PathBuf>> {
+        if self.device == Device::Cuda {
+            return Err(Stop::Usage("this build has no CUDA support: use --device cpu".into()));
+        }
+        Ok(self.encoder.as_ref())
+    }
+
+    pub(crate) fn loader<'a>(&self, console: &'a Console) -> Outcome<Loader<'a>> {
+        Ok(self.folder()?.into_iter().fold(Loader::new().progress(console), Loader::encoder_folder))
+    }
+}

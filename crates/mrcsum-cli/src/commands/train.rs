@@ -1,0 +1,60 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use mrcsum::{Recipe, Training, TrainingReport};
+
+use crate::args::{EncoderFlags, InputFlags};
+use crate::console::Console;
+use crate::stop::Outcome;
+
+#[derive(Args)]
+pub(crate) struct Options {
+    /// A TOML recipe, such as docs/recipes/lite.toml
+    recipe: PathBuf,
+    /// The corpora to learn from
+    #[arg(long, value_name = "CORPUS", required = true, num_args = 1..)]
+    train: Vec<PathBuf>,
+    /// The corpora that choose the checkpoint; the first also sets the free length
+    #[arg(long, value_name = "CORPUS", required = true, num_args = 1..)]
+    validation: Vec<PathBuf>,
+    /// The folder for the model, its checkpoint and its metrics
+    #[arg(long, short, value_name = "DIR")]
+    output: PathBuf,
+    /// Go on with the run in --output
+    #[arg(long)]
+    resume: bool,
+    /// Start from this model, in place of the recipe's init
+    #[arg(long, value_name = "MODEL")]
+    init: Option<String>,
+    /// Keep a frozen encoder's states here, for later runs to reuse
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+    #[command(flatten)]
+    encoder: EncoderFlags,
+    #[command(flatten)]
+    input: InputFlags,
+}
+
+pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
+    let recipe = options
+        .init
+        .iter()
+        .fold(Recipe::read(&options.recipe)?, |recipe, init| recipe.with_init(init));
+    let training = Training::new(recipe, &options.train, &options.validation)
+        .reader(options.input.reader())
+        .resume(options.resume)
+        .progress(console);
+    let training = options.cache.iter().fold(training, Training::cache);
+    let training = options.encoder.folder()?.into_iter().fold(training, Training::encoder_folder);
+    let TrainingReport { outcome, bad_records, .. } = training.run(&options.output)?;
+    console.note(format_args!(
+        "{} holds the model of step {} of {}",
+        options.output.display(),
+        outcome.best_step,
+        outcome.steps
+    ));
+    if bad_records > 0 {
+        console.fail(&format_args!("bad records left out: {bad_records}"));
+    }
+    Ok(())
+}

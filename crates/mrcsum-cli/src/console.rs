@@ -1,0 +1,168 @@
+//! Standard error: progress, warnings and errors.
+
+use std::fmt::Display;
+use std::io::{IsTerminal, Write};
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanBytes, HumanDuration, ProgressBar, ProgressStyle};
+use mrcsum::{Event, Progress};
+
+/// Work that ends sooner shows no bar.
+const BAR_DELAY: Duration = Duration::from_millis(400);
+/// Where there is no terminal to draw a bar on, progress is a line this often.
+const LINE_INTERVAL: Duration = Duration::from_secs(15);
+
+const BYTES: &str = "{prefix} [{wide_bar}] {bytes}/{total_bytes}, {eta} left";
+const ITEMS: &str = "{prefix} [{wide_bar}] {human_pos}/{human_len}, {msg}{eta} left";
+const COUNT: &str = "{prefix}: {human_pos} in {elapsed}";
+
+pub(crate) struct Console {
+    quiet: bool,
+    is_terminal: bool,
+    failed: AtomicBool,
+    stage: Mutex<Option<Stage>>,
+}
+
+struct Stage {
+    name: String,
+    started: Instant,
+    /// Where it stood when it started, which for a resumed run is not 0.
+    first: u64,
+    last_line: Instant,
+    bar: Option<ProgressBar>,
+}
+
+impl Console {
+    pub(crate) fn new(quiet: bool) -> Self {
+        Self {
+            quiet,
+            is_terminal: std::io::stderr().is_terminal(),
+            failed: false.into(),
+            stage: None.into(),
+        }
+    }
+
+    /// Reports an error, which makes the exit status 1.
+    pub(crate) fn fail(&self, error: &dyn Display) {
+        self.failed.store(true, Ordering::Relaxed);
+        self.line(format_args!("error: {error}"));
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        self.failed.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn warn(&self, warning: impl Display) {
+        self.line(format_args!("warning: {warning}"));
+    }
+
+    pub(crate) fn note(&self, note: impl Display) {
+        if !self.quiet {
+            self.line(note);
+        }
+    }
+
+    /// Shows how many documents are done, of a number that is not known.
+    pub(crate) fn count(&self, done: usize) {
+        self.advance("documents", COUNT, done as u64, None, "");
+    }
+
+    /// Runs `write` with the bar off the screen.
+    pub(crate) fn suspend<T>(&self, write: impl FnOnce() -> T) -> T {
+        match self.stage().as_ref().and_then(|stage| stage.bar.as_ref()) {
+            Some(bar) => bar.suspend(write),
+            None => write(),
+        }
+    }
+
+    pub(crate) fn clear(&self) {
+        *self.stage() = None;
+    }
+
+    fn stage(&self) -> MutexGuard<'_, Option<Stage>> {
+        self.stage.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn line(&self, text: impl Display) {
+        self.suspend(|| print(text));
+    }
+
+    fn advance(&self, name: &str, template: &str, done: u64, total: Option<u64>, message: &str) {
+        if self.quiet {
+            return;
+        }
+        let (mut stage, now) = (self.stage(), Instant::now());
+        stage.take_if(|stage| stage.name != name || done < stage.first);
+        if stage.is_none() && template == BYTES && !self.is_terminal {
+            print(format_args!(
+                "{name}{}",
+                total.map(|total| format!(" ({})", HumanBytes(total))).unwrap_or_default()
+            ));
+        }
+        let stage = stage.get_or_insert_with(|| Stage {
+            name: name.into(),
+            started: now,
+            first: done,
+            last_line: now,
+            bar: None,
+        });
+        if self.is_terminal && (template == BYTES || now - stage.started > BAR_DELAY) {
+            let bar = stage.bar.get_or_insert_with(|| new_bar(name, template, done, total));
+            bar.set_message(message.to_owned());
+            bar.set_position(done);
+        } else if !self.is_terminal && now - stage.last_line > LINE_INTERVAL {
+            stage.last_line = now;
+            let left = |total: u64| {
+                (now - stage.started)
+                    .mul_f64(total.saturating_sub(done) as f64 / (done - stage.first).max(1) as f64)
+            };
+            let rest = total
+                .map(|total| format!("/{total}, {message}{} left", HumanDuration(left(total))));
+            print(format_args!("{name}: {done}{}", rest.unwrap_or_default()));
+        }
+    }
+}
+
+fn new_bar(name: &str, template: &str, done: u64, total: Option<u64>) -> ProgressBar {
+    let style = ProgressStyle::with_template(template)
+        .expect("the templates are valid")
+        .progress_chars("=> ");
+    let bar = total.map_or_else(ProgressBar::no_length, ProgressBar::new);
+    let bar = bar.with_style(style).with_prefix(name.to_owned()).with_position(done);
+    bar.reset_eta();
+    bar
+}
+
+fn print(text: impl Display) {
+    // With standard error closed there is nowhere to say so.
+    let _ = writeln!(std::io::stderr(), "{text}");
+}
+
+impl Progress for Console {
+    fn on(&self, event: Event<'_>) -> ControlFlow<()> {
+        match event {
+            Event::Download { file, done, total } => {
+                self.advance(&format!("downloading {file}"), BYTES, done, total, "")
+            }
+            Event::Work { stage, done, total } => {
+                self.advance(stage, ITEMS, done as u64, Some(total as u64), "")
+            }
+            Event::Step { done, total, loss } => {
+                self.advance(
+                    "training",
+                    ITEMS,
+                    done as u64,
+                    Some(total as u64),
+                    &format!("loss {loss:.3}, "),
+                );
+            }
+            Event::Note(note) => self.note(note),
+            Event::Warning(warning) => self.warn(warning),
+            _ => {}
+        }
+        ControlFlow::Continue(())
+    }
+}

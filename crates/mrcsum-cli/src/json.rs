@@ -1,0 +1,140 @@
+//! The JSON of the command line's contract. Fields may be added, but never changed or removed.
+
+use mrcsum::eval::Report;
+use mrcsum::rouge::{Estimate, Score, Scores};
+use mrcsum::{Document, Keyword, Summary};
+use serde::Serialize;
+
+fn line(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("strings and numbers always serialize") + "\n"
+}
+
+/// One value for each ROUGE measure.
+#[derive(Serialize)]
+struct Measures<T> {
+    rouge1: T,
+    rouge2: T,
+    #[serde(rename = "rougeL")]
+    rouge_l: T,
+    #[serde(rename = "rougeLsum")]
+    rouge_lsum: T,
+}
+
+impl<T> From<[T; 4]> for Measures<T> {
+    fn from([rouge1, rouge2, rouge_l, rouge_lsum]: [T; 4]) -> Self {
+        Self { rouge1, rouge2, rouge_l, rouge_lsum }
+    }
+}
+
+pub(crate) fn summary(document: &Document, summary: &Summary) -> String {
+    #[derive(Serialize)]
+    struct Row<'a> {
+        id: &'a str,
+        model: &'a str,
+        title: Option<&'a str>,
+        query: Option<&'a str>,
+        summary: String,
+        sentences: Vec<Sentence<'a>>,
+        warnings: &'a [String],
+    }
+    #[derive(Serialize)]
+    struct Sentence<'a> {
+        index: usize,
+        text: &'a str,
+        start: usize,
+        end: usize,
+        score: f32,
+        rank: usize,
+        selected: bool,
+    }
+    let sentences = summary.sentences().iter().enumerate().map(|(index, sentence)| Sentence {
+        index,
+        text: sentence.text(),
+        start: sentence.range().start(),
+        end: sentence.range().end(),
+        score: sentence.score(),
+        rank: sentence.rank(),
+        selected: sentence.is_selected(),
+    });
+    line(&Row {
+        id: document.id(),
+        model: summary.model(),
+        title: document.title(),
+        query: summary.query(),
+        summary: summary.to_string(),
+        sentences: sentences.collect(),
+        warnings: summary.warnings(),
+    })
+}
+
+pub(crate) fn keywords(id: &str, keywords: &[Keyword]) -> String {
+    #[derive(Serialize)]
+    struct Row<'a> {
+        id: &'a str,
+        keywords: Vec<Entry<'a>>,
+    }
+    #[derive(Serialize)]
+    struct Entry<'a> {
+        text: &'a str,
+        score: f32,
+    }
+    line(&Row {
+        id,
+        keywords: keywords
+            .iter()
+            .map(|keyword| Entry { text: keyword.text(), score: keyword.score() })
+            .collect(),
+    })
+}
+
+pub(crate) fn rouge(id: &str, scores: &Scores, tokenizer: &str, stemmed: bool) -> String {
+    #[derive(Serialize)]
+    struct Row<'a> {
+        id: &'a str,
+        #[serde(flatten)]
+        scores: Measures<Parts>,
+        tokenizer: &'a str,
+        stemmed: bool,
+    }
+    #[derive(Serialize)]
+    struct Parts {
+        precision: f64,
+        recall: f64,
+        f1: f64,
+    }
+    let scores =
+        scores.all().map(|Score { precision, recall, f1, .. }| Parts { precision, recall, f1 });
+    line(&Row { id, scores: scores.into(), tokenizer, stemmed })
+}
+
+pub(crate) fn report(report: &Report) -> String {
+    #[derive(Serialize)]
+    struct Row<'a> {
+        model: &'a str,
+        documents: usize,
+        #[serde(flatten)]
+        scores: Means,
+        sentences: f64,
+        words: f64,
+        difference: Option<Means>,
+    }
+    #[derive(Serialize)]
+    struct Means {
+        #[serde(flatten)]
+        means: Measures<f64>,
+        intervals: Measures<[f64; 2]>,
+    }
+    let means = |estimates: [Estimate; 4]| Means {
+        means: estimates.map(|estimate| estimate.mean).into(),
+        intervals: estimates.map(|estimate| [estimate.low, estimate.high]).into(),
+    };
+    let Report { documents, sentences, words, .. } = *report;
+    line(&Row {
+        model: &report.model,
+        documents,
+        scores: means(report.scores),
+        sentences,
+        words,
+        difference: report.difference.map(means),
+    })
+}

@@ -1,0 +1,51 @@
+//! The `mrcsum` command line: flags in, text out. `docs/cli.md` is its contract.
+
+mod args;
+mod commands;
+mod console;
+mod destination;
+mod json;
+mod stop;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::args::{Cli, Command};
+use crate::console::Console;
+use crate::stop::{Outcome, Stop};
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let console = Console::new(cli.quiet);
+    let outcome = run(cli, &console);
+    console.clear();
+    match outcome {
+        Ok(()) | Err(Stop::ClosedPipe) => ExitCode::from(u8::from(console.has_failed())),
+        Err(Stop::Failed(error)) => {
+            console.fail(&error);
+            ExitCode::FAILURE
+        }
+        Err(Stop::Usage(message)) => {
+            console.fail(&message);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(cli: Cli, console: &Console) -> Outcome {
+    if let Some(threads) = cli.threads {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
+        pool.build_global()
+            .map_err(|cause| Stop::Usage(format!("cannot start {threads} threads: {cause}")))?;
+    }
+    match cli.command {
+        Command::Summarize(args) => commands::summarize::run(&args, console),
+        Command::Keywords(args) => commands::keywords::run(&args, console),
+        Command::Rouge(args) => commands::rouge::run(&args, console),
+        Command::Label(args) => commands::label::run(&args, console),
+        Command::Train(args) => commands::train::run(&args, console),
+        Command::Fetch(args) => commands::fetch::run(&args, console),
+        Command::Evaluate(args) => commands::evaluate::run(&args, console),
+    }
+}

@@ -1,0 +1,246 @@
+use std::ops::Range;
+
+use crate::{Error, ErrorKind, Result, TextRange};
+
+/// The most sentences that are ever compared with each other.
+///
+/// Longer documents are handled in blocks, which keeps time and memory linear.
+pub const BLOCK_SENTENCES: usize = 1024;
+
+/// A text, cut into sections and sentences.
+#[derive(Clone, Debug)]
+pub struct Document {
+    id: String,
+    title: Option<String>,
+    text: String,
+    sentences: Vec<Sentence>,
+    sections: Vec<Section>,
+    warnings: Vec<String>,
+}
+
+/// One sentence of a document's body.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sentence {
+    range: TextRange,
+    text: String,
+}
+
+/// A heading and the sentences up to the next one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Section {
+    heading: Option<String>,
+    sentences: Range<usize>,
+}
+
+/// Marks the headings and sentences of a text, in order. See [`Document::builder`].
+#[derive(Debug)]
+pub struct DocumentBuilder {
+    document: Document,
+    marked_to: usize,
+}
+
+impl Document {
+    /// Starts a document with your own sentence boundaries. `mrcsum-text` finds them for you.
+    pub fn builder(text: impl Into<String>) -> DocumentBuilder {
+        let document = Self {
+            id: "text".into(),
+            title: None,
+            text: text.into(),
+            sentences: Vec::new(),
+            sections: Vec::new(),
+            warnings: Vec::new(),
+        };
+        DocumentBuilder { document, marked_to: 0 }
+    }
+
+    /// A document of the given sentences, kept as they are. Its text has one a line.
+    pub fn from_sentences<S: AsRef<str>>(sentences: &[S]) -> Self {
+        let mut builder = Self::builder("");
+        for sentence in sentences {
+            let text = &mut builder.document.text;
+            if !builder.document.sentences.is_empty() {
+                text.push('\n');
+            }
+            let start = text.len();
+            text.push_str(sentence.as_ref());
+            let range = TextRange::new(start, text.len());
+            builder.push_sentence(range);
+        }
+        builder.build()
+    }
+
+    /// Sets the name used in output and in errors.
+    #[must_use]
+    pub fn with_id(self, id: impl Into<String>) -> Self {
+        Self { id: id.into(), ..self }
+    }
+
+    /// Sets the title. A blank one removes it.
+    #[must_use]
+    pub fn with_title(self, title: &str) -> Self {
+        Self { title: Some(collapse(title)).filter(|title| !title.is_empty()), ..self }
+    }
+
+    /// Adds a warning, which every summary of the document carries.
+    #[must_use]
+    pub fn with_warning(mut self, warning: impl Into<String>) -> Self {
+        self.warnings.push(warning.into());
+        self
+    }
+
+    /// The name used in output and in errors.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The title, if there is one.
+    pub fn title(&self) -> Option<&str> {
+        self.title.as_deref()
+    }
+
+    /// The source text, which all ranges refer to.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The sentences of the body. Headings are not among them.
+    pub fn sentences(&self) -> &[Sentence] {
+        &self.sentences
+    }
+
+    /// The sections, which together hold every sentence.
+    pub fn sections(&self) -> &[Section] {
+        &self.sections
+    }
+
+    /// What was doubtful when the document was read.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Near-equal runs of sentences, none longer than [`BLOCK_SENTENCES`].
+    pub fn blocks(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+        let len = self.sentences.len();
+        let count = len.div_ceil(BLOCK_SENTENCES);
+        (0..count).map(move |block| block * len / count..(block + 1) * len / count)
+    }
+
+    /// Fails with [`ErrorKind::EmptyDocument`] if there is nothing to summarize.
+    pub fn require_sentences(&self) -> Result<()> {
+        if self.sentences.iter().all(|sentence| sentence.text.is_empty()) {
+            return Err(Error::new(ErrorKind::EmptyDocument, "the document is empty").at(&self.id));
+        }
+        Ok(())
+    }
+}
+
+impl Sentence {
+    /// Where the sentence is in [`Document::text`].
+    pub fn range(&self) -> TextRange {
+        self.range
+    }
+
+    /// The sentence, with each run of white space made one space.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The number of space-separated words, which is what a word budget counts.
+    pub fn word_count(&self) -> usize {
+        self.text.split_whitespace().count()
+    }
+}
+
+impl Section {
+    /// The heading. The text before a document's first heading has none.
+    pub fn heading(&self) -> Option<&str> {
+        self.heading.as_deref()
+    }
+
+    /// The section's indices in [`Document::sentences`].
+    pub fn sentences(&self) -> Range<usize> {
+        self.sentences.clone()
+    }
+}
+
+impl DocumentBuilder {
+    /// Marks a heading, which opens a section.
+    pub fn heading(&mut self, range: TextRange) -> Result<()> {
+        self.claim(range)?;
+        let heading = Some(collapse(&self.document.text()[range]));
+        let next = self.document.sentences.len();
+        self.document.sections.push(Section { heading, sentences: next..next });
+        Ok(())
+    }
+
+    /// Marks a sentence.
+    pub fn sentence(&mut self, range: TextRange) -> Result<()> {
+        self.claim(range)?;
+        self.push_sentence(range);
+        Ok(())
+    }
+
+    /// The finished document.
+    pub fn build(self) -> Document {
+        self.document
+    }
+
+    fn claim(&mut self, range: TextRange) -> Result<()> {
+        let bytes = Range::from(range);
+        if bytes.start < self.marked_to || self.document.text.get(bytes.clone()).is_none() {
+            let cause = "are out of order, outside the text or inside a character";
+            return Err(Error::new(ErrorKind::Input, format!("bytes {bytes:?} {cause}")));
+        }
+        self.marked_to = bytes.end;
+        Ok(())
+    }
+
+    fn push_sentence(&mut self, range: TextRange) {
+        let Document { text, sentences, sections, .. } = &mut self.document;
+        sentences.push(Sentence { range, text: collapse(&text.as_str()[range]) });
+        match sections.last_mut() {
+            Some(section) => section.sentences.end += 1,
+            None => sections.push(Section { heading: None, sentences: 0..1 }),
+        }
+    }
+}
+
+fn collapse(text: &str) -> String {
+    let mut collapsed = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        if !collapsed.is_empty() {
+            collapsed.push(' ');
+        }
+        collapsed.push_str(word);
+    }
+    collapsed
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranges_must_be_ordered_and_on_character_boundaries() {
+        let mut builder = Document::builder("Café. Bar.");
+        assert!(builder.sentence(TextRange::new(0, 4)).is_err());
+        assert!(builder.sentence(TextRange::new(7, 12)).is_err());
+        builder.sentence(TextRange::new(7, 11)).unwrap();
+        assert!(builder.sentence(TextRange::new(0, 6)).is_err());
+        assert_eq!(builder.build().sentences()[0].text(), "Bar.");
+    }
+
+    #[test]
+    fn given_sentences_keep_their_indices() {
+        let document = Document::from_sentences(&["", "One.  Two.", "Three"]);
+        assert_eq!(document.text(), "\nOne.  Two.\nThree");
+        assert_eq!(document.sentences()[1].text(), "One. Two.");
+        assert_eq!(document.sections()[0].sentences(), 0..3);
+    }
+
+    #[test]
+    fn blocks_are_balanced() {
+        let document = Document::from_sentences(&vec!["A."; BLOCK_SENTENCES + 2]);
+        assert_eq!(document.blocks().collect::<Vec<_>>(), [0..513, 513..1026]);
+    }
+}

@@ -1,0 +1,31 @@
+use crate::{Error, ErrorKind, Result};
+
+/// How long a summary should be.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Length {
+    /// The summarizer chooses, and gives at least one sentence.
+    #[default]
+    Auto,
+    /// Exactly this many sentences, or all distinct ones where there are fewer.
+    Sentences(usize),
+    /// Whole sentences that total at most this many space-separated words.
+    Words(usize),
+    /// This share of the sentences, rounded, and at least one. Above 0 and at most 1.
+    Ratio(f64),
+}
+
+impl Length {
+    /// Fails with [`ErrorKind::Setting`] if no summary can have this length.
+    pub fn validate(self) -> Result<Self> {
+        let problem = match self {
+            Self::Sentences(0) => "the number of sentences must be at least 1".into(),
+            Self::Words(0) => "the number of words must be at least 1".into(),
+            Self::Ratio(ratio) if !(ratio > 0.0 && ratio <= 1.0) => {
+                format!("the ratio must be above 0 and at most 1, not {ratio}")
+            }
+            _ => return Ok(self),
+        };
+        Err(Error::new(ErrorKind::Setting, problem))
+    }
+}

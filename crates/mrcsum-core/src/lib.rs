@@ -1,0 +1,31 @@
+//! The values and traits that mrcsum's stages exchange.
+//!
+//! A [`Document`] owns its text, and a sentence is a byte range of it. A [`Summary`] is a choice
+//! among those ranges, so it can always be traced to its source and is never rewritten text.
+//!
+//! This crate has no dependencies: implementing [`Summarizer`], [`QueryGenerator`],
+//! [`KeywordExtractor`] or [`Labeler`] costs nothing to compile.
+
+mod atomic;
+mod document;
+mod error;
+mod labels;
+mod length;
+mod progress;
+mod query;
+mod range;
+mod select;
+mod stages;
+mod summary;
+
+pub use atomic::{write_atomically, write_bytes_atomically};
+pub use document::{BLOCK_SENTENCES, Document, DocumentBuilder, Section, Sentence};
+pub use error::{Error, ErrorKind, Result};
+pub use labels::SpanLabels;
+pub use length::Length;
+pub use progress::{Event, Progress, Silent};
+pub use query::{Keyword, Query};
+pub use range::TextRange;
+pub use select::{FreeLength, Selector};
+pub use stages::{KeywordExtractor, Labeler, QueryGenerator, Summarizer};
+pub use summary::{ScoredSentence, Summary};

@@ -1,0 +1,187 @@
+use std::cmp::Ordering;
+use std::collections::{BinaryHeap, HashSet};
+
+use crate::{Document, Error, ErrorKind, Length, Result, Summary};
+
+/// A sentence this similar to a chosen one says the same thing, and is taken only as a last resort.
+const NEAR_REPEAT: f32 = 0.85;
+
+type Similarity<'a> = &'a dyn Fn(usize, usize) -> f32;
+
+/// What [`Length::Auto`] means: the best sentence, then others while they score high enough.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FreeLength {
+    min: usize,
+    max: usize,
+    threshold: f32,
+}
+
+impl FreeLength {
+    /// `min` sentences, and up to `max` while their penalized score reaches `threshold`.
+    pub fn new(min: usize, max: usize, threshold: f32) -> Self {
+        Self { min: min.max(1), max: max.max(min).max(1), threshold }
+    }
+}
+
+/// Turns sentence scores into a [`Summary`] of a given [`Length`].
+///
+/// It takes the best remaining sentence until the length is reached. Ties go to the earlier
+/// sentence, and the same text is never taken twice.
+pub struct Selector<'a> {
+    document: &'a Document,
+    scores: &'a [f32],
+    free: FreeLength,
+    redundancy: Option<(f32, Similarity<'a>)>,
+    last_resort: &'a [bool],
+}
+
+impl<'a> Selector<'a> {
+    /// Selects by `scores`, one for each sentence. The free length is three sentences.
+    pub fn new(document: &'a Document, scores: &'a [f32]) -> Self {
+        let free = FreeLength::new(3, 3, 0.0);
+        Self { document, scores, free, redundancy: None, last_resort: &[] }
+    }
+
+    /// Sets what [`Length::Auto`] means.
+    #[must_use]
+    pub fn free_length(self, free: FreeLength) -> Self {
+        Self { free, ..self }
+    }
+
+    /// Multiplies each score by `1 - weight * s`, where `s` is the sentence's largest `similarity`
+    /// to a chosen one in its block. Scores must not be negative; the rest lie from 0 to 1.
+    #[must_use]
+    pub fn redundancy(self, weight: f32, similarity: &'a dyn Fn(usize, usize) -> f32) -> Self {
+        Self { redundancy: Some((weight, similarity)), ..self }
+    }
+
+    /// Flags sentences, such as captions, to take only when the length cannot be met without them.
+    #[must_use]
+    pub fn last_resort(self, flags: &'a [bool]) -> Self {
+        Self { last_resort: flags, ..self }
+    }
+
+    /// Makes the summary, under the summarizer's name `model`.
+    pub fn select(&self, model: &str, length: Length) -> Result<Summary> {
+        self.check()?;
+        let sentences = self.document.sentences();
+        let (mut required, mut allowed, mut budget) = (1, usize::MAX, usize::MAX);
+        let mut threshold = f32::NEG_INFINITY;
+        match length.validate()? {
+            Length::Auto => FreeLength { min: required, max: allowed, threshold } = self.free,
+            Length::Sentences(count) => (required, allowed) = (count, count),
+            Length::Words(words) => budget = words,
+            Length::Ratio(ratio) => {
+                required = ((ratio * sentences.len() as f64).round() as usize).max(1);
+                allowed = required;
+            }
+        }
+
+        let mut queue = self.queue();
+        let mut chosen = Vec::new();
+        let mut chosen_in_block = vec![Vec::new(); self.document.blocks().count()];
+        let mut seen = HashSet::new();
+        while chosen.len() < allowed {
+            let Some(mut best) = queue.pop() else { break };
+            let sentence = &sentences[best.index];
+            let words = sentence.word_count();
+            if words > budget || seen.contains(sentence.text()) {
+                continue;
+            }
+            // Penalties only grow, so a candidate needs updating only when it comes out on top.
+            let neighbours = &chosen_in_block[best.block];
+            if self.penalize(&mut best, neighbours) {
+                queue.push(best);
+                continue;
+            }
+            if chosen.len() >= required && (!best.preferred || best.score < threshold) {
+                break;
+            }
+            budget -= words;
+            seen.insert(sentence.text());
+            chosen.push(best.index);
+            chosen_in_block[best.block].push(best.index);
+        }
+
+        if chosen.is_empty() {
+            let counts = sentences.iter().map(|sentence| sentence.word_count());
+            let shortest = counts.filter(|&words| words > 0).min().unwrap_or(0);
+            let message =
+                format!("no sentence fits in {budget} words: the shortest has {shortest}");
+            return Err(Error::new(ErrorKind::NothingFits, message).at(self.document.id()));
+        }
+        Ok(Summary::new(model, self.document, self.scores, &chosen))
+    }
+
+    fn check(&self) -> Result<()> {
+        self.document.require_sentences()?;
+        let (scores, sentences) = (self.scores.len(), self.document.sentences().len());
+        let problem = if scores != sentences {
+            format!("{scores} scores for {sentences} sentences")
+        } else if let Some(index) = self.scores.iter().position(|score| !score.is_finite()) {
+            format!("the score of sentence {index} is {}", self.scores[index])
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(ErrorKind::Compute, problem).at(self.document.id()))
+    }
+
+    fn queue(&self) -> BinaryHeap<Candidate> {
+        (self.document.blocks().enumerate())
+            .flat_map(|(block, indices)| indices.map(move |index| (block, index)))
+            .filter(|&(_, index)| !self.document.sentences()[index].text().is_empty())
+            .map(|(block, index)| Candidate {
+                preferred: self.last_resort.get(index) != Some(&true),
+                score: self.scores[index],
+                index,
+                block,
+                compared: 0,
+            })
+            .collect()
+    }
+
+    /// Compares `candidate` with the chosen sentences that are new to it, if there are any.
+    fn penalize(&self, candidate: &mut Candidate, chosen: &[usize]) -> bool {
+        let Some((weight, similarity)) = self.redundancy else { return false };
+        let new = &chosen[candidate.compared..];
+        for &other in new {
+            let similarity = similarity(candidate.index, other);
+            let penalized = self.scores[candidate.index] * (1.0 - weight * similarity);
+            candidate.score = candidate.score.min(penalized);
+            candidate.preferred &= similarity < NEAR_REPEAT;
+        }
+        candidate.compared = chosen.len();
+        !new.is_empty()
+    }
+}
+
+struct Candidate {
+    preferred: bool,
+    score: f32,
+    index: usize,
+    block: usize,
+    /// How many of its block's chosen sentences the score accounts for.
+    compared: usize,
+}
+
+impl Ord for Candidate {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.preferred.cmp(&other.preferred))
+            .then(self.score.total_cmp(&other.score))
+            .then(other.index.cmp(&self.index))
+    }
+}
+
+impl PartialOrd for Candidate {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Candidate {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Candidate {}

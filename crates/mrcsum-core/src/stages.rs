@@ -1,0 +1,41 @@
+use crate::{Document, Keyword, Length, Progress, Query, Result, Silent, Summary};
+
+/// Anything that picks a document's sentences: a trained model or a baseline.
+pub trait Summarizer: Send + Sync {
+    /// The name shown in output.
+    fn name(&self) -> &str;
+
+    /// Summarizes `document`, reporting long work to `progress`.
+    fn summarize_with_progress(
+        &self,
+        document: &Document,
+        length: Length,
+        progress: &dyn Progress,
+    ) -> Result<Summary>;
+
+    /// Summarizes `document`.
+    fn summarize(&self, document: &Document, length: Length) -> Result<Summary> {
+        self.summarize_with_progress(document, length, &Silent)
+    }
+}
+
+/// Makes the query that guides a document's summary.
+pub trait QueryGenerator: Send + Sync {
+    /// The query for `document`.
+    fn query(&self, document: &Document) -> Result<Query>;
+}
+
+/// Finds the words that characterize a document.
+pub trait KeywordExtractor: Send + Sync {
+    /// Up to `count` keywords, best first.
+    fn keywords(&self, document: &Document, count: usize) -> Result<Vec<Keyword>>;
+}
+
+/// Turns a written summary into the sentences that a model should learn to pick.
+pub trait Labeler: Send + Sync {
+    /// The indices of the sentences that stand for `reference`, ascending. There may be none.
+    fn label(&self, document: &Document, reference: &str) -> Vec<usize>;
+
+    /// The names and values of whatever it takes to reproduce the labels.
+    fn settings(&self) -> Vec<(&'static str, String)>;
+}

@@ -1,0 +1,66 @@
+use mrcsum_nn::candle::{self, Tensor, bail};
+use mrcsum_nn::{Embedding, LayerNorm, Params, Pass, Sequence, dropout};
+
+use crate::config::{Config, FRESH};
+
+/// The sum of word, position and segment vectors, normalized. Every token is in segment 0.
+pub(crate) struct Embeddings {
+    words: Embedding,
+    positions: Embedding,
+    segments: Embedding,
+    norm: LayerNorm,
+    dropout: f32,
+}
+
+impl Embeddings {
+    pub(crate) fn new(params: &Params, config: &Config) -> mrcsum_core::Result<Self> {
+        let table = |name: &str, count| {
+            Embedding::new(&params.scope(name), count, config.hidden_size, FRESH)
+        };
+        Ok(Self {
+            words: table("word_embeddings", config.vocab_size)?,
+            positions: table("position_embeddings", config.max_position_embeddings)?,
+            segments: table("token_type_embeddings", config.type_vocab_size)?,
+            norm: LayerNorm::new(
+                &params.scope("LayerNorm"),
+                config.hidden_size,
+                config.layer_norm_eps,
+            )?,
+            dropout: config.hidden_dropout_prob,
+        })
+    }
+
+    /// `[tokens, width]` for the whole batch.
+    pub(crate) fn forward(&self, batch: &[Sequence], pass: Pass) -> candle::Result<Tensor> {
+        let tokens: Vec<u32> = batch.iter().flat_map(Sequence::tokens).copied().collect();
+        let positions: Vec<u32> =
+            batch.iter().flat_map(|sequence| 0..sequence.tokens().len() as u32).collect();
+        let words = splice_vectors(self.words.forward(&tokens)?, batch)?;
+        let places =
+            self.positions.forward(&positions)?.broadcast_add(&self.segments.forward(&[0])?)?;
+        dropout(&self.norm.forward(&words, &places, 0.0, pass)?, self.dropout, pass)
+    }
+}
+
+/// Puts each sequence's own vectors in place of the rows that they stand for.
+fn splice_vectors(words: Tensor, batch: &[Sequence]) -> candle::Result<Tensor> {
+    let (mut pieces, mut copied, mut start) = (Vec::new(), 0, 0);
+    for sequence in batch {
+        let length = sequence.tokens().len();
+        if let Some((position, vectors)) = sequence.vectors() {
+            let count = vectors.dim(0)?;
+            if position + count > length {
+                bail!("{count} vectors at position {position} overrun a sequence of {length}");
+            }
+            pieces.extend([words.narrow(0, copied, start + position - copied)?, vectors.clone()]);
+            copied = start + position + count;
+        }
+        start += length;
+    }
+    if pieces.is_empty() {
+        return Ok(words);
+    }
+    pieces.push(words.narrow(0, copied, start - copied)?);
+    pieces.retain(|piece| piece.elem_count() > 0);
+    Tensor::cat(&pieces, 0)
+}

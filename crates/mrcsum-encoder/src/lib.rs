@@ -1,0 +1,30 @@
+//! Pretrained transformers behind the [`Encoder`](mrcsum_nn::Encoder) trait, and the windows that
+//! let them read a document of any length.
+//!
+//! ```no_run
+//! use mrcsum_encoder::{Source, Transformer, Tuning};
+//! use mrcsum_nn::{Encoder, Params, Pass, Sequence};
+//!
+//! let source = Source::hub("sentence-transformers/all-MiniLM-L6-v2", "main")?;
+//! let folder = source.locate(&mrcsum_core::Silent)?;
+//! let encoder = Transformer::load(&folder, Tuning::Frozen, &Params::new())?;
+//! let tokens = encoder.tokenize("The harbour closed.")?;
+//! let states = encoder.encode(&[Sequence::new(tokens)], Pass::INFERENCE)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod checkpoint;
+mod config;
+mod embeddings;
+mod hub;
+mod layer;
+mod source;
+mod tokenizer;
+mod transformer;
+mod tuning;
+mod windows;
+
+pub use source::Source;
+pub use transformer::Transformer;
+pub use tuning::Tuning;
+pub use windows::{Window, WindowPlanner};

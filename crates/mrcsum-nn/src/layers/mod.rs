@@ -1,0 +1,27 @@
+//! The layers. Each takes and gives matrices with one row for each token or sentence.
+
+mod attention;
+mod elementwise;
+mod embedding;
+mod gru;
+mod linear;
+mod norm;
+mod pool;
+
+pub use attention::Attention;
+pub use elementwise::{binary_cross_entropy, dropout, gelu};
+pub use embedding::Embedding;
+pub use gru::BiGru;
+pub use linear::Linear;
+pub use norm::LayerNorm;
+pub use pool::attentive_pool;
+
+use candle_core::{Result, Tensor, bail};
+
+/// The number of rows of `input`, which must be a matrix of `width` columns.
+fn rows_of(input: &Tensor, width: usize, layer: &str) -> Result<usize> {
+    match *input.dims() {
+        [rows, columns] if columns == width && rows > 0 => Ok(rows),
+        ref dims => bail!("{layer} expected an input of shape [rows, {width}], got {dims:?}"),
+    }
+}

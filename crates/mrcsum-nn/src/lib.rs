@@ -1,0 +1,30 @@
+//! Differentiable layers with fused CPU kernels, and the traits that models are built behind.
+//!
+//! candle supplies tensors and the autograd graph. Its stock layers are not used: several have no
+//! backward pass and say nothing, its generator cannot be seeded, and most of their time goes to
+//! allocating temporaries. Each layer here is one node of the graph with a hand-written backward.
+//!
+//! Every sum is taken in a fixed order, so a row's result does not depend on the other rows of its
+//! batch or on the number of threads. Work is spread over the current `rayon` pool.
+//!
+//! All of mrcsum's `unsafe` is here: the SIMD kernels and the mapping of weight files.
+
+mod adamw;
+mod encoder;
+mod graph;
+mod kernels;
+mod layers;
+mod pass;
+mod weights;
+
+pub use candle_core as candle;
+
+pub use adamw::AdamW;
+pub use encoder::{Encoder, Markers, Sequence};
+pub use graph::{OrCompute, Trainable};
+pub use layers::{
+    Attention, BiGru, Embedding, LayerNorm, Linear, attentive_pool, binary_cross_entropy, dropout,
+    gelu,
+};
+pub use pass::Pass;
+pub use weights::{Init, Params, Precision, Variables, WeightFile, write_weights};

@@ -1,0 +1,163 @@
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::Display;
+use std::path::Path;
+use std::sync::Arc;
+
+use candle_core::{Device, Tensor};
+use half::f16;
+use mrcsum_core::{Error, ErrorKind, Result};
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+
+use super::stored::{self, Bytes, Format, Stored};
+use crate::OrCompute;
+use crate::graph::floats;
+
+/// The one metadata key that is written. The order of several would differ from run to run.
+const NOTE: &str = "mrcsum";
+
+/// The floating-point tensors of a weight file, by name. They are read when asked for.
+#[derive(Clone)]
+pub struct WeightFile {
+    name: String,
+    tensors: BTreeMap<String, Stored>,
+    note: Option<String>,
+}
+
+impl WeightFile {
+    /// Maps a safetensors file.
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::parse(path.display().to_string(), stored::map(path)?)
+    }
+
+    /// Reads safetensors from memory. Errors call the file `name`.
+    pub fn from_bytes(name: &str, bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self> {
+        Self::parse(name.into(), Arc::new(bytes))
+    }
+
+    fn parse(name: String, bytes: Bytes) -> Result<Self> {
+        let (header, metadata) =
+            SafeTensors::read_metadata((*bytes).as_ref()).map_err(|cause| {
+                damaged(&name, format_args!("cut off, or not a safetensors file ({cause})"))
+            })?;
+        let mut tensors = BTreeMap::new();
+        for (key, info) in metadata.tensors() {
+            let format = match info.dtype {
+                Dtype::F32 => Format::F32,
+                Dtype::F16 => Format::F16,
+                Dtype::BF16 => Format::Bf16,
+                // Buffers of indices, such as `position_ids`.
+                Dtype::I64 | Dtype::I32 | Dtype::BOOL => continue,
+                other => {
+                    return Err(damaged(
+                        &name,
+                        format_args!("{key} is {other}, not f32, f16 or bf16"),
+                    ));
+                }
+            };
+            let offset = size_of::<u64>() + header + info.data_offsets.0;
+            tensors.insert(
+                key,
+                Stored { bytes: bytes.clone(), offset, format, shape: info.shape.clone() },
+            );
+        }
+        let note = metadata.metadata().as_ref().and_then(|metadata| metadata.get(NOTE).cloned());
+        Ok(Self { name, tensors, note })
+    }
+
+    /// The names of the tensors, sorted.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.tensors.keys().map(String::as_str)
+    }
+
+    /// Gives each tensor the name that `rename` returns for it.
+    #[must_use]
+    pub fn renamed(self, rename: impl Fn(&str) -> String) -> Self {
+        let tensors =
+            self.tensors.into_iter().map(|(name, tensor)| (rename(&name), tensor)).collect();
+        Self { tensors, ..self }
+    }
+
+    /// The text that was given to [`write_weights`].
+    pub fn note(&self) -> Option<&str> {
+        self.note.as_deref()
+    }
+
+    /// One tensor, as f32.
+    pub fn tensor(&self, name: &str) -> Result<Tensor> {
+        let stored = self.tensors.get(name).ok_or_else(|| self.missing(name))?;
+        Tensor::from_vec(self.finite_values(name, stored)?, stored.shape.as_slice(), &Device::Cpu)
+            .or_compute()
+    }
+
+    pub(super) fn get(&self, name: &str, shape: &[usize]) -> Result<Option<&Stored>> {
+        match self.tensors.get(name) {
+            Some(stored) if stored.shape != shape => {
+                let cause = format_args!(
+                    "{name} has shape {:?}, but the model needs {shape:?}",
+                    stored.shape
+                );
+                Err(damaged(&self.name, cause))
+            }
+            found => Ok(found),
+        }
+    }
+
+    pub(super) fn finite_values(&self, name: &str, stored: &Stored) -> Result<Vec<f32>> {
+        let values = stored.values();
+        // Not `all`, whose early exit would keep the loop from vectorizing.
+        if values.iter().fold(true, |finite, value| finite & value.is_finite()) {
+            return Ok(values);
+        }
+        Err(damaged(&self.name, format_args!("{name} holds a number that is not finite")))
+    }
+
+    pub(super) fn missing(&self, name: &str) -> Error {
+        damaged(&self.name, format_args!("there is no tensor {name}"))
+    }
+}
+
+fn damaged(file: &str, cause: impl Display) -> Error {
+    Error::new(ErrorKind::Model, cause).at(file)
+}
+
+/// How [`write_weights`] stores numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Precision {
+    /// Exactly.
+    F32,
+    /// In half the space, to three digits.
+    F16,
+}
+
+/// The bytes of a safetensors file of `tensors`, with a `note` in its header.
+pub fn write_weights(
+    tensors: &[(String, Tensor)],
+    precision: Precision,
+    note: &str,
+) -> Result<Vec<u8>> {
+    let mut data = Vec::new();
+    for (_, tensor) in tensors {
+        let values = floats(tensor).or_compute()?;
+        data.push(match precision {
+            Precision::F32 => {
+                values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>()
+            }
+            Precision::F16 => {
+                values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect()
+            }
+        });
+    }
+    let dtype = if precision == Precision::F32 { Dtype::F32 } else { Dtype::F16 };
+    let views: Result<Vec<_>, _> = (tensors.iter().zip(&data))
+        .map(|((name, tensor), data)| {
+            TensorView::new(dtype, tensor.dims().to_vec(), data).map(|view| (name, view))
+        })
+        .collect();
+    views
+        .and_then(|views| {
+            safetensors::serialize(views, Some(HashMap::from([(NOTE.into(), note.into())])))
+        })
+        .map_err(|cause| Error::new(ErrorKind::Compute, cause))
+}

@@ -1,0 +1,150 @@
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use candle_core::{Device, Tensor, Var};
+use mrcsum_core::{Error, ErrorKind, Result};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rand_distr::StandardNormal;
+
+use super::{Stored, WeightFile};
+use crate::OrCompute;
+use crate::pass::mix;
+
+/// How a fresh weight is filled.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Init {
+    /// With this value.
+    Constant(f32),
+    /// From a normal distribution with mean 0 and this standard deviation.
+    Normal(f32),
+}
+
+/// Hands a model its weights by name, so that one constructor serves loaded and fresh ones,
+/// frozen and trainable.
+#[derive(Clone, Default)]
+pub struct Params {
+    files: Vec<Arc<WeightFile>>,
+    seed: Option<u64>,
+    trainable: bool,
+    prefix: String,
+    variables: Arc<Mutex<BTreeMap<String, Var>>>,
+}
+
+impl Params {
+    /// A source of no weights yet, which hands out frozen ones.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Looks in `file` for what the files before it do not have.
+    #[must_use]
+    pub fn with_file(mut self, file: WeightFile) -> Self {
+        self.files.push(Arc::new(file));
+        self
+    }
+
+    /// Draws what no file has from `seed`. With `None`, such a weight is an error.
+    #[must_use]
+    pub fn with_seed(self, seed: Option<u64>) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Sets whether the weights handed out get gradients and are listed in [`Params::variables`].
+    #[must_use]
+    pub fn trainable(self, trainable: bool) -> Self {
+        Self { trainable, ..self }
+    }
+
+    /// The weights whose names start with `name` and a dot.
+    #[must_use]
+    pub fn scope(&self, name: impl Display) -> Self {
+        Self { prefix: format!("{}{name}.", self.prefix), ..self.clone() }
+    }
+
+    /// Whether the weights handed out get gradients.
+    pub fn is_trainable(&self) -> bool {
+        self.trainable
+    }
+
+    /// One weight.
+    pub fn tensor(&self, name: &str, shape: &[usize], init: Init) -> Result<Tensor> {
+        let values = self.values(name, shape, init)?;
+        if !self.trainable {
+            return Tensor::from_vec(values, shape, &Device::Cpu).or_compute();
+        }
+        let variable = Var::from_vec(values, shape, &Device::Cpu).or_compute()?;
+        let mut variables = self.variables.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(variables.entry(self.full_name(name)).or_insert(variable).as_tensor().clone())
+    }
+
+    /// The trainable weights handed out so far, by this and by every source derived from it.
+    pub fn variables(&self) -> Variables {
+        Variables(self.variables.lock().unwrap_or_else(PoisonError::into_inner).clone())
+    }
+
+    fn full_name(&self, name: &str) -> String {
+        format!("{}{name}", self.prefix)
+    }
+
+    fn find(&self, full_name: &str, shape: &[usize]) -> Result<Option<(&WeightFile, &Stored)>> {
+        for file in &self.files {
+            if let Some(stored) = file.get(full_name, shape)? {
+                return Ok(Some((file, stored)));
+            }
+        }
+        Ok(None)
+    }
+
+    pub(crate) fn stored(&self, name: &str, shape: &[usize]) -> Result<Option<Stored>> {
+        Ok(self.find(&self.full_name(name), shape)?.map(|(_, stored)| stored.clone()))
+    }
+
+    pub(crate) fn values(&self, name: &str, shape: &[usize], init: Init) -> Result<Vec<f32>> {
+        let name = self.full_name(name);
+        if let Some((file, stored)) = self.find(&name, shape)? {
+            return file.finite_values(&name, stored);
+        }
+        let Some(seed) = self.seed else {
+            let nowhere = || Error::new(ErrorKind::Model, format!("there is no tensor {name}"));
+            return Err(self.files.last().map_or_else(nowhere, |file| file.missing(&name)));
+        };
+        let count = shape.iter().product();
+        Ok(match init {
+            Init::Constant(value) => vec![value; count],
+            Init::Normal(deviation) => {
+                // Seeded by name, so that a weight does not depend on which others the model has.
+                let seed = name.bytes().fold(mix(seed), |seed, byte| mix(seed ^ u64::from(byte)));
+                let draws = ChaCha8Rng::seed_from_u64(seed).sample_iter(StandardNormal);
+                draws.take(count).map(|draw: f32| draw * deviation).collect()
+            }
+        })
+    }
+}
+
+/// The trainable weights of a model, sorted by name.
+#[derive(Clone, Default)]
+pub struct Variables(BTreeMap<String, Var>);
+
+impl Variables {
+    /// Each weight and its name.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Var)> {
+        self.0.iter().map(|(name, variable)| (name.as_str(), variable))
+    }
+
+    /// The weights as [`write_weights`](crate::write_weights) takes them. They are not copies.
+    pub fn tensors(&self) -> Vec<(String, Tensor)> {
+        self.iter().map(|(name, variable)| (name.into(), variable.as_detached_tensor())).collect()
+    }
+
+    /// Sets every weight to its value in `file`.
+    pub fn load(&self, file: &WeightFile) -> Result<()> {
+        for (name, variable) in self.iter() {
+            file.get(name, variable.dims())?;
+            variable.set(&file.tensor(name)?).or_compute()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,95 @@
+use std::collections::HashMap;
+
+use half::f16;
+use mrcsum_core::Result;
+use mrcsum_text::Terms;
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+
+use super::inference::{Table, bag};
+use crate::{Vocabulary, check_version, damaged};
+
+const FORMAT_VERSION: u64 = 1;
+const VERSION_KEY: &str = "format_version";
+const TENSOR: &str = "log_word_given_topic";
+
+/// Fitted topics over the commonest stems of a [`Vocabulary`]. See [`Lda`](crate::Lda).
+#[derive(Clone, Debug, PartialEq)]
+pub struct TopicModel {
+    /// The table's logarithms as they are stored, `[words, topics]`.
+    logs: Vec<f16>,
+    table: Table,
+}
+
+impl TopicModel {
+    /// Rounds at once, so that a model infers the same before and after it is saved.
+    pub(super) fn new(table: Table) -> Self {
+        let rows = table.weights.chunks(table.stride());
+        Self::from_logs(
+            rows.flat_map(|row| &row[..table.topics])
+                .map(|weight| f16::from_f32(weight.ln()))
+                .collect(),
+            table.topics,
+        )
+    }
+
+    fn from_logs(logs: Vec<f16>, topics: usize) -> Self {
+        let mut table = Table::zeros(logs.len() / topics, topics);
+        let stride = table.stride();
+        for (row, logs) in table.weights.chunks_mut(stride).zip(logs.chunks(topics)) {
+            row.iter_mut().zip(logs).for_each(|(weight, log)| *weight = log.to_f32().exp());
+        }
+        Self { logs, table }
+    }
+
+    /// Reads what [`TopicModel::to_bytes`] wrote.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let unreadable = |cause| damaged(format!("cut off, or not a topic model ({cause})"));
+        let (_, header) = SafeTensors::read_metadata(bytes).map_err(unreadable)?;
+        let version =
+            header.metadata().as_ref().and_then(|metadata| metadata.get(VERSION_KEY)?.parse().ok());
+        check_version(version.ok_or_else(|| damaged("it has no format version"))?, FORMAT_VERSION)?;
+        let tensor = SafeTensors::deserialize(bytes)
+            .and_then(|file| file.tensor(TENSOR))
+            .map_err(unreadable)?;
+        let (Dtype::F16, &[_, topics @ (1..)]) = (tensor.dtype(), tensor.shape()) else {
+            return Err(damaged(format!("{TENSOR} is not an f16 matrix")));
+        };
+        Ok(Self::from_logs(
+            tensor.data().as_chunks().0.iter().map(|&bytes| f16::from_le_bytes(bytes)).collect(),
+            topics,
+        ))
+    }
+
+    /// The model as a safetensors file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let data: Vec<u8> = self.logs.iter().flat_map(|log| log.to_le_bytes()).collect();
+        let version = HashMap::from([(VERSION_KEY.into(), FORMAT_VERSION.to_string())]);
+        TensorView::new(Dtype::F16, vec![self.table.words(), self.topics()], &data)
+            .and_then(|tensor| safetensors::serialize([(TENSOR, tensor)], Some(version)))
+            .expect("the shape is that of the data")
+    }
+
+    /// The number of topics.
+    pub fn topics(&self) -> usize {
+        self.table.topics
+    }
+
+    /// Each topic's share of a document. It depends on that document alone.
+    pub fn infer(&self, vocabulary: &Vocabulary, terms: &Terms) -> Vec<f32> {
+        let gamma = self.table.infer(&bag(vocabulary, terms, self.table.words())).gamma;
+        let total: f32 = gamma.iter().sum();
+        gamma.iter().map(|gamma| gamma / total).collect()
+    }
+
+    /// The `count` likeliest stems of each topic.
+    pub fn top_stems<'a>(&self, vocabulary: &'a Vocabulary, count: usize) -> Vec<Vec<&'a str>> {
+        let of_topic = |topic: usize| {
+            let mut stems: Vec<(usize, &String)> =
+                (0..self.table.words()).zip(vocabulary.stems()).collect();
+            stems.sort_by(|a, b| self.table.row(b.0)[topic].total_cmp(&self.table.row(a.0)[topic]));
+            stems.into_iter().take(count).map(|(_, stem)| stem.as_str()).collect()
+        };
+        (0..self.topics()).map(of_topic).collect()
+    }
+}

@@ -1,0 +1,23 @@
+//! ROUGE-N, ROUGE-L and ROUGE-Lsum.
+//!
+//! On Latin text the scores equal those of Google's `rouge-score` 0.1.2. That package drops every
+//! other script, so for such text [`Rouge::new`] changes to a tokenizer that keeps it.
+//!
+//! ```
+//! use mrcsum_rouge::Rouge;
+//!
+//! let scores = Rouge::new().score("the tide rose\nboats left", "boats left\nthe tide rose");
+//! assert_eq!(scores.rouge_l.f1, 0.6);
+//! assert_eq!(scores.rouge_lsum.f1, 1.0);
+//! ```
+
+mod lcs;
+mod score;
+mod scorer;
+mod statistics;
+mod tokenizer;
+
+pub use score::{Score, Scores};
+pub use scorer::Rouge;
+pub use statistics::Estimate;
+pub use tokenizer::{AnyScript, Compatible, Tokenizer, is_non_latin};

@@ -1,0 +1,101 @@
+use std::cell::RefCell;
+use std::sync::LazyLock;
+
+use nltk_porter::{Mode, PorterStemmer};
+use rustc_hash::FxHashMap;
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+/// Cuts text into the units that ROUGE counts.
+pub trait Tokenizer: Send + Sync {
+    /// The name shown beside scores.
+    fn name(&self) -> &str;
+
+    /// Calls `emit` with each token of `text`, in order.
+    fn tokenize(&self, text: &str, emit: &mut dyn FnMut(&str));
+}
+
+/// `rouge-score`'s tokens: runs of `a-z` and `0-9` in the lowercased text. All else is dropped.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Compatible;
+
+impl Tokenizer for Compatible {
+    fn name(&self) -> &str {
+        "compatible"
+    }
+
+    fn tokenize(&self, text: &str, emit: &mut dyn FnMut(&str)) {
+        let text = text.to_lowercase();
+        text.split(|c: char| !c.is_ascii_alphanumeric())
+            .filter(|token| !token.is_empty())
+            .for_each(emit);
+    }
+}
+
+/// Runs of letters and digits in any script, lowercased and in NFC.
+/// In scripts that put no spaces between words, each character is a token.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct AnyScript;
+
+impl Tokenizer for AnyScript {
+    fn name(&self) -> &str {
+        "any-script"
+    }
+
+    fn tokenize(&self, text: &str, emit: &mut dyn FnMut(&str)) {
+        let text: String = text.to_lowercase().nfc().collect();
+        for mut run in text.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c)) {
+            while let Some(first) = run.chars().next() {
+                let end = if is_unspaced(first) {
+                    first.len_utf8()
+                } else {
+                    run.find(is_unspaced).unwrap_or(run.len())
+                };
+                emit(&run[..end]);
+                run = &run[end..];
+            }
+        }
+    }
+}
+
+/// Thai, Lao, Myanmar, Khmer, kana and Han.
+fn is_unspaced(c: char) -> bool {
+    matches!(
+        u32::from(c),
+        0x0e00..=0x0eff | 0x1000..=0x109f | 0x1780..=0x17ff | 0x3040..=0x30ff | 0x3400..=0x9fff
+            | 0xf900..=0xfaff | 0x20000..=0x323af
+    )
+}
+
+/// Whether over a fifth of the letters of `text` are outside the Latin script, so that
+/// [`Compatible`] would misjudge it. A foreign name or a Greek symbol does not make it so.
+pub fn is_non_latin(text: &str) -> bool {
+    if text.is_ascii() {
+        return false;
+    }
+    let is_latin =
+        |c: &char| matches!(u32::from(*c), 0..=0x02ff | 0x1e00..=0x1eff | 0xfb00..=0xfb06);
+    let letters = || text.chars().filter(|c| c.is_alphabetic());
+    5 * letters().filter(|c| !is_latin(c)).count() > letters().count()
+}
+
+/// Calls `emit` with the token as `rouge-score` stems it: by NLTK's Porter, if over 3 characters.
+pub(crate) fn with_stem(token: &str, emit: &mut dyn FnMut(&str)) {
+    const CACHED_WORDS: usize = 50_000;
+    static STEMMER: LazyLock<PorterStemmer> = LazyLock::new(|| PorterStemmer::new(Mode::Nltk));
+    thread_local! {
+        static STEMS: RefCell<FxHashMap<String, std::rc::Rc<str>>> = RefCell::default();
+    }
+    if token.len() <= 3 || !token.is_ascii() {
+        return emit(token);
+    }
+    let stem = STEMS.with_borrow_mut(|stems| {
+        if stems.len() >= CACHED_WORDS {
+            stems.clear();
+        }
+        let known = stems.get(token).cloned();
+        known.unwrap_or_else(|| {
+            stems.entry(token.into()).or_insert(STEMMER.stem(token).into()).clone()
+        })
+    });
+    emit(&stem);
+}

@@ -1,0 +1,66 @@
+use mrcsum_core::{Error, ErrorKind, Result};
+use serde::{Deserialize, Serialize};
+
+/// The `[head]` table of a recipe. The defaults are the paper's model, with nothing added.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct HeadConfig {
+    /// The size that sentence vectors are projected to. Without it they keep the encoder's.
+    pub width: Option<usize>,
+    /// Whether each sentence's surface features join its vector. It needs a `width`.
+    pub surface_features: bool,
+    /// Whether a bidirectional GRU runs across the sentences.
+    pub context: bool,
+    /// The most sentences in one span. The bound keeps the span matrix linear in the document.
+    pub max_span: usize,
+    /// The dropout on the encoder's sentence vectors.
+    pub vector_dropout: f32,
+    /// The dropout on the head's hidden vectors.
+    pub dropout: f32,
+}
+
+impl Default for HeadConfig {
+    fn default() -> Self {
+        Self {
+            width: None,
+            surface_features: false,
+            context: false,
+            max_span: 4,
+            vector_dropout: 0.1,
+            dropout: 0.1,
+        }
+    }
+}
+
+impl HeadConfig {
+    /// Fails, naming the setting, if no head can be built this way.
+    pub fn validate(&self, has_encoder: bool) -> Result<()> {
+        let problem = if !has_encoder && !self.surface_features {
+            "a model without an encoder needs head.surface_features = true"
+        } else if self.surface_features && self.width.is_none() {
+            "head.surface_features needs a head.width"
+        } else if self.width.is_some_and(|width| !(2..=4096).contains(&width) || width % 2 == 1) {
+            "head.width must be an even number from 2 to 4096"
+        } else if !(1..=64).contains(&self.max_span) {
+            "head.max_span must be from 1 to 64"
+        } else if ![self.dropout, self.vector_dropout].iter().all(|rate| (0.0..1.0).contains(rate))
+        {
+            "head.dropout and head.vector_dropout must be at least 0 and below 1"
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(ErrorKind::Setting, problem))
+    }
+}
+
+/// The sizes of what a head is fed.
+#[derive(Clone, Copy, Debug)]
+pub struct HeadInputs {
+    /// The width of the encoder, if there is one.
+    pub encoder: Option<usize>,
+    /// The number of topics in the topic model, or 0.
+    pub topics: usize,
+    /// The number of surface features.
+    pub features: usize,
+}

@@ -1,0 +1,47 @@
+use mrcsum_core::SpanLabels;
+use mrcsum_nn::binary_cross_entropy;
+use mrcsum_nn::candle::{Result, Tensor};
+
+/// The head's output for a run of sentences.
+pub struct SpanLogits {
+    /// `[sentences, 1]`.
+    pub(crate) start: Tensor,
+    pub(crate) end: Tensor,
+    /// `[cells, 1]`.
+    pub(crate) spans: Tensor,
+    /// The first and last sentence of each span.
+    pub(crate) cells: Vec<(usize, usize)>,
+}
+
+impl SpanLogits {
+    /// Equations 10 to 12: the start, end and span cross-entropies, summed over the sentences.
+    pub fn loss(&self, labels: &SpanLabels) -> Result<Tensor> {
+        let sentences = 0..self.start.elem_count();
+        let starts: Vec<f32> =
+            sentences.clone().map(|index| labels.is_start(index).into()).collect();
+        let ends: Vec<f32> = sentences.map(|index| labels.is_end(index).into()).collect();
+        let spans: Vec<f32> =
+            self.cells.iter().map(|&(start, end)| labels.is_span(start, end).into()).collect();
+        binary_cross_entropy(&self.start, &starts)?
+            + binary_cross_entropy(&self.end, &ends)?
+            + binary_cross_entropy(&self.spans, &spans)?
+    }
+
+    /// The probability that each sentence is in the summary.
+    ///
+    /// Equation 8 keeps the starts and ends that are likelier than not, which is often none, and
+    /// cannot obey a length. Here a span counts by its probability, capped by those of its start
+    /// and its end. Gold spans never overlap, so a sentence's is the sum over the spans that hold it.
+    pub fn sentence_scores(&self) -> Result<Vec<f32>> {
+        let values = |logits: &Tensor| logits.flatten_all()?.to_vec1::<f32>();
+        let (starts, ends) = (values(&self.start)?, values(&self.end)?);
+        let mut scores = vec![0.0; starts.len()];
+        for (&(start, end), span) in self.cells.iter().zip(values(&self.spans)?) {
+            // `min` would hide a NaN, which the caller must see.
+            let logit = if span.is_nan() { span } else { span.min(starts[start]).min(ends[end]) };
+            let probability = 1.0 / (1.0 + (-logit).exp());
+            scores[start..=end].iter_mut().for_each(|score| *score += probability);
+        }
+        Ok(scores.into_iter().map(|score: f32| score.clamp(0.0, 1.0)).collect())
+    }
+}

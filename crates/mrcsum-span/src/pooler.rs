@@ -1,0 +1,87 @@
+use std::ops::Range;
+
+use mrcsum_nn::candle::{Result, Tensor};
+use mrcsum_nn::{BiGru, Embedding, Init, Params, attentive_pool};
+
+/// Makes a vector of each sentence's tokens, weighting them by how well they match the query.
+pub struct SentencePooler {
+    /// `W^topic` of equation 2.
+    topics: Option<Embedding>,
+    query: BiGru,
+}
+
+/// The sentence vectors of a window or, joined, of a document.
+#[derive(Clone, Debug)]
+pub struct Pooled {
+    /// `[sentences, d]`.
+    pub(crate) sentences: Tensor,
+    /// The mean state of the query's tokens in each sentence's window: `[sentences, d]`.
+    pub(crate) queries: Tensor,
+}
+
+impl SentencePooler {
+    pub(crate) fn new(params: &Params, width: usize, topics: usize) -> mrcsum_core::Result<Self> {
+        let table = || Embedding::new(&params.scope("topics"), topics, width, Init::Normal(0.02));
+        Ok(Self {
+            topics: (topics > 0).then(table).transpose()?,
+            // Each direction is d/2 wide, so that equation 6's dot product fits.
+            query: BiGru::new(&params.scope("query"), width, width / 2)?,
+        })
+    }
+
+    /// Equation 2: the learned vectors of `topics`, `[topics, d]`, if there are any.
+    pub fn topic_vectors(&self, topics: &[usize]) -> Result<Option<Tensor>> {
+        let ids: Vec<u32> = topics.iter().map(|&topic| topic as u32).collect();
+        self.topics
+            .as_ref()
+            .filter(|_| !ids.is_empty())
+            .map(|table| table.forward(&ids))
+            .transpose()
+    }
+
+    /// Equations 5 and 6 on the `states` of one window, `[tokens, d]`, given the positions of the
+    /// query and of each sentence.
+    ///
+    /// The paper feeds the topic to the encoder, but learning it there takes a backward pass
+    /// through every layer. Over frozen embeddings pass it as `topics`, and it joins at the GRU.
+    pub fn pool(
+        &self,
+        states: &Tensor,
+        query: Range<usize>,
+        topics: Option<&Tensor>,
+        sentences: &[Range<usize>],
+    ) -> Result<Pooled> {
+        let words = states.narrow(0, query.start, query.len())?;
+        let query = match topics {
+            Some(topics) => self.query.last(&Tensor::cat(&[topics, &words], 0)?)?,
+            None => self.query.last(&words)?,
+        };
+        let sentences = attentive_pool(states, &query, sentences)?;
+        let queries = words.mean_keepdim(0)?.broadcast_as(sentences.shape())?;
+        Ok(Pooled { sentences, queries })
+    }
+}
+
+impl Pooled {
+    /// Joins windows. `owners` is the sentence of each of their rows, ascending from 0: a sentence
+    /// that was read in pieces gets their mean.
+    pub fn join(windows: &[Self], owners: &[usize]) -> Result<Self> {
+        let join = |part: fn(&Self) -> &Tensor| {
+            let rows = Tensor::cat(&windows.iter().map(part).collect::<Vec<_>>(), 0)?;
+            let runs: Vec<&[usize]> = owners.chunk_by(|a, b| a == b).collect();
+            if runs.len() == owners.len() {
+                return Ok(rows);
+            }
+            let shares = runs.iter().flat_map(|run| run.iter().map(|_| 1.0 / run.len() as f32));
+            let shares = Tensor::from_iter(shares, rows.device())?.unsqueeze(1)?;
+            let owners =
+                Tensor::from_iter(owners.iter().map(|&owner| owner as u32), rows.device())?;
+            let sums = Tensor::zeros((runs.len(), rows.dim(1)?), rows.dtype(), rows.device())?;
+            sums.index_add(&owners, &rows.broadcast_mul(&shares)?, 0)
+        };
+        Ok(Self {
+            sentences: join(|window| &window.sentences)?,
+            queries: join(|window| &window.queries)?,
+        })
+    }
+}

@@ -1,0 +1,180 @@
+//! Lines to paragraphs and headings.
+//!
+//! A line break may be wrapping, the end of a paragraph or the end of a heading. The width of the
+//! lines around it tells which.
+
+use mrcsum_core::TextRange;
+
+use crate::abbreviations::is_dangling;
+use crate::punctuation::{is_blank, is_opener, is_terminated, trim};
+
+/// Editors wrap text to widths in this range, in characters.
+const WRAP_WIDTHS: std::ops::RangeInclusive<usize> = 20..=135;
+const HEADING_WORDS: usize = 10;
+const TITLE_WORDS: usize = 24;
+/// More heading-like lines in a row than this are a list.
+const STACKED_HEADINGS: usize = 3;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Block {
+    Heading(TextRange),
+    Paragraph(TextRange),
+}
+
+/// The non-blank lines of `text`, in runs that no blank line interrupts.
+pub(crate) fn line_runs(text: &str) -> Vec<Vec<TextRange>> {
+    let mut runs = vec![Vec::new()];
+    let mut start = 0;
+    for line in
+        text.split_inclusive(['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'])
+    {
+        let completes_crlf = line == "\n" && text[..start].ends_with('\r');
+        let end = start + line.len();
+        match (trim(text, start, end), runs.last_mut()) {
+            (Some(range), Some(run)) => run.push(range),
+            (None, Some(run)) if !run.is_empty() && !completes_crlf => runs.push(Vec::new()),
+            _ => {}
+        }
+        start = end;
+    }
+    runs
+}
+
+/// The headings and paragraphs of `text`.
+pub(crate) fn blocks(text: &str) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    for run in line_runs(text) {
+        unwrap_lines(text, &run, &mut blocks);
+    }
+    mark_headings(text, &mut blocks);
+    blocks
+}
+
+fn unwrap_lines(text: &str, lines: &[TextRange], blocks: &mut Vec<Block>) {
+    let width = wrap_width(text, lines);
+    let mut open: Option<TextRange> = None;
+    for (index, &range) in lines.iter().enumerate() {
+        let line = &text[range];
+        let next = lines.get(index + 1).map(|&next| &text[next]);
+        let whole = TextRange::new(open.take().unwrap_or(range).start(), range.end());
+        if let Some(heading) = hash_heading(text, range) {
+            blocks.push(Block::Heading(heading));
+        } else if is_rule(line) {
+            // It underlines a heading or divides the page, and says nothing.
+        } else if next.is_some_and(|next| continues(line, next, width)) {
+            open = Some(whole);
+        } else if whole == range && next.is_some_and(is_rule) && !is_terminated(line) {
+            blocks.push(Block::Heading(range));
+        } else {
+            blocks.push(Block::Paragraph(whole));
+        }
+    }
+}
+
+/// The width that `lines` were wrapped to, if they look wrapped.
+fn wrap_width(text: &str, lines: &[TextRange]) -> Option<usize> {
+    let (_, inner) = lines.split_last()?;
+    let open = inner.iter().filter(|&&line| !is_terminated(&text[line])).count();
+    let is_prose = lines.iter().any(|&line| is_terminated(&text[line]));
+    let broken_mid_sentence = lines.windows(2).any(|pair| {
+        !is_terminated(&text[pair[0]]) && text[pair[1]].starts_with(char::is_lowercase)
+    });
+    if !(broken_mid_sentence || is_prose && 2 * open > inner.len()) {
+        return None;
+    }
+    let mut widths: Vec<usize> = lines.iter().map(|&line| text[line].chars().count()).collect();
+    widths.sort_unstable();
+    // Not the widest: a long address may overshoot.
+    let width = widths[widths.len() * 9 / 10];
+    WRAP_WIDTHS.contains(&width).then_some(width)
+}
+
+/// Whether `next` goes on with the paragraph of `line`.
+fn continues(line: &str, next: &str, width: Option<usize>) -> bool {
+    if is_rule(next) || next.starts_with("# ") || next.starts_with("##") || is_list_item(next) {
+        return false;
+    }
+    let last_word = line.rsplit(is_blank).next().unwrap_or("");
+    let unfinished = next.trim_start_matches(is_opener).starts_with(char::is_lowercase)
+        || line.ends_with(',')
+        || is_dangling(last_word);
+    if unfinished && !is_terminated(line) {
+        return true;
+    }
+    width.is_some_and(|width| {
+        let next_word = next.split(is_blank).next().unwrap_or("");
+        let is_full = 10 * (line.chars().count() + 1 + next_word.chars().count()) > 9 * width;
+        is_full && (is_terminated(line) || !is_title_case(line))
+    })
+}
+
+fn is_title_case(line: &str) -> bool {
+    line.contains(char::is_uppercase)
+        && !line.contains([',', '.'])
+        && !line.split(is_blank).any(|word| word.len() > 4 && word.starts_with(char::is_lowercase))
+        && line.rsplit(is_blank).next().is_some_and(|word| word.starts_with(char::is_uppercase))
+        && 3 * line.split(is_blank).filter(|word| word.starts_with(char::is_lowercase)).count()
+            <= line.split(is_blank).count()
+}
+
+fn is_rule(line: &str) -> bool {
+    line.len() >= 3 && line.chars().all(|c| matches!(c, '-' | '=' | '*' | '_' | '~' | ' '))
+}
+
+fn is_bullet(line: &str) -> bool {
+    line.starts_with(['•', '◦', '▪'])
+        || ["- ", "* ", "+ "].iter().any(|mark| line.starts_with(mark))
+}
+
+fn is_list_item(line: &str) -> bool {
+    let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    // `1.` may be a list's start; a larger number may as well end a wrapped sentence.
+    let is_numbered =
+        line.len() - rest.len() == 1 && (rest.starts_with(". ") || rest.starts_with(") "));
+    is_numbered || is_bullet(line)
+}
+
+/// The words of a Markdown heading such as `## Results`.
+fn hash_heading(text: &str, line: TextRange) -> Option<TextRange> {
+    let words = text[line].trim_start_matches('#');
+    let hashes = text[line].len() - words.len();
+    if hashes == 0 || hashes > 1 && words.is_empty() || hashes == 1 && !words.starts_with(' ') {
+        return None;
+    }
+    trim(text, line.start() + hashes, line.end())
+}
+
+/// Turns short unpunctuated lines into headings where prose follows them.
+fn mark_headings(text: &str, blocks: &mut [Block]) {
+    let mut pending: Vec<(usize, TextRange)> = Vec::new();
+    for index in 0..blocks.len() {
+        let Block::Paragraph(range) = blocks[index] else { continue };
+        let max_words = if index == 0 { TITLE_WORDS } else { HEADING_WORDS };
+        if looks_like_heading(&text[range], max_words) {
+            pending.push((index, range));
+            continue;
+        }
+        let is_prose = is_terminated(&text[range]) || text[range].contains(". ");
+        if is_prose && pending.len() <= STACKED_HEADINGS {
+            for &(index, range) in &pending {
+                blocks[index] = Block::Heading(range);
+            }
+        }
+        pending.clear();
+    }
+}
+
+fn looks_like_heading(line: &str, max_words: usize) -> bool {
+    // A script without capitals gives no sign, and a Latin acronym within it is none either.
+    let is_cased = || {
+        let letters = || line.chars().filter(|c| c.is_alphabetic());
+        let cased = letters().filter(|c| c.is_uppercase() || c.is_lowercase()).count();
+        letters().next().is_some_and(char::is_uppercase) && 4 * cased > 3 * letters().count()
+    };
+    !is_terminated(line)
+        && !line.ends_with([',', ';'])
+        && !is_bullet(line)
+        && line.split_whitespace().nth(max_words).is_none()
+        && is_cased()
+        && crate::sentences::split(line, TextRange::new(0, line.len())).len() == 1
+}

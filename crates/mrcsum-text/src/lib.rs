@@ -1,0 +1,25 @@
+//! Text to headings, sentences and words, and what can be measured on them without a model.
+//!
+//! Nothing here changes the text: every sentence and word is a byte range of the source.
+//!
+//! ```
+//! let document = mrcsum_text::parse("Water Quality\nLevels fell, see Fig. 3. Two wells closed.");
+//! assert_eq!(document.title(), Some("Water Quality"));
+//! assert_eq!(document.sentences()[0].text(), "Levels fell, see Fig. 3.");
+//! ```
+
+mod abbreviations;
+mod features;
+mod layout;
+mod lexicon;
+mod punctuation;
+mod sentences;
+mod splitter;
+mod terms;
+mod vectors;
+
+pub use features::{FEATURE_COUNT, FEATURE_VERSION, FeatureContext, TermPrior, surface_features};
+pub use punctuation::{fragments, plain_punctuation};
+pub use splitter::{Splitter, parse};
+pub use terms::{Term, Terms, Word};
+pub use vectors::SentenceVectors;

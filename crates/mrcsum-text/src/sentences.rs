@@ -1,0 +1,226 @@
+//! Sentence boundaries within one paragraph.
+//!
+//! Each decision looks only at the words beside a mark. Quotes are never paired up, so a stray one
+//! cannot swallow the rest of a text.
+
+use mrcsum_core::TextRange;
+
+use crate::abbreviations::{Stop, is_speech_verb, is_starter, stop_after};
+use crate::punctuation::{
+    is_blank, is_closer, is_footnote, is_opener, is_terminator, is_wide_terminator, trim,
+};
+
+/// How far a decision looks to either side, in characters. It keeps splitting linear.
+const REACH: usize = 48;
+/// The longest aside in parentheses that is kept in one piece, in bytes.
+const LONGEST_ASIDE: usize = 200;
+/// A run of more words, or more characters, is not a sentence but unpunctuated text.
+const LONGEST_SENTENCE: (usize, usize) = (150, 1200);
+/// The size that such text is cut to.
+const SEGMENT: (usize, usize) = (30, 240);
+
+/// The sentences of `text[paragraph]`.
+pub(crate) fn split(text: &str, paragraph: TextRange) -> Vec<TextRange> {
+    let (text, mut start) = (&text[..paragraph.end()], paragraph.start());
+    let mut sentences = Vec::new();
+    let mut at = start;
+    while let Some(offset) = text[at..].find(|c| c == '(' || is_terminator(c)) {
+        let mark = at + offset;
+        if text[mark..].starts_with('(') {
+            at = skip_aside(text, start, mark);
+            continue;
+        }
+        let marks_end = text.len() - text[mark..].trim_start_matches(is_terminator).len();
+        at = skip_closers(text, marks_end);
+        let boundary = Boundary {
+            before: &text[start..mark],
+            marks: &text[mark..marks_end],
+            closers: &text[marks_end..at],
+            after: &text[at..],
+        };
+        if boundary.ends_sentence() {
+            sentences.extend(trim(text, start, at));
+            start = text.len() - text[at..].trim_start_matches(is_blank).len();
+            at = start;
+        }
+    }
+    sentences.extend(trim(text, start, text.len()));
+    sentences
+}
+
+/// Where to look on from a `(`: at the last character inside it, if it is a short aside.
+fn skip_aside(text: &str, sentence_start: usize, open: usize) -> usize {
+    let close = text.as_bytes()[open..].iter().take(LONGEST_ASIDE).position(|&byte| byte == b')');
+    match close {
+        Some(offset) if open == sentence_start => {
+            text.floor_char_boundary(open + offset - 1).max(open + 1)
+        }
+        Some(offset) => open + offset,
+        None => open + 1,
+    }
+}
+
+/// Steps over the closing quotes, brackets and footnote numbers that belong to a final mark.
+fn skip_closers(text: &str, at: usize) -> usize {
+    let mut rest = text[at..].trim_start_matches(is_closer);
+    while let Some(inside) = rest.strip_prefix('[') {
+        match near_start(inside).split_once(']') {
+            Some((note, _)) if is_footnote(note) => rest = &inside[note.len() + 1..],
+            _ => break,
+        }
+    }
+    // A quote within a quote is often closed as `.' "`.
+    if let Some(outer) = rest.strip_prefix(" \"").or_else(|| rest.strip_prefix(" ”"))
+        && outer.chars().next().is_none_or(is_blank)
+    {
+        rest = outer;
+    }
+    text.len() - rest.len()
+}
+
+fn near_start(text: &str) -> &str {
+    &text[..text.floor_char_boundary(REACH)]
+}
+
+/// A possible end of a sentence.
+struct Boundary<'a> {
+    /// The sentence so far.
+    before: &'a str,
+    marks: &'a str,
+    closers: &'a str,
+    /// The rest of the paragraph.
+    after: &'a str,
+}
+
+impl Boundary<'_> {
+    fn ends_sentence(&self) -> bool {
+        if self.marks.ends_with(is_wide_terminator) {
+            return true;
+        }
+        if !self.after.starts_with(is_blank) {
+            return self.lacks_only_a_space();
+        }
+        let next = self.after.trim_start_matches(is_blank);
+        let next = near_start(next).trim_start_matches(is_opener);
+        let Some(first) = next.chars().next() else { return false };
+        if matches!(first, ',' | ';' | ':' | ')' | '.' | '»') || self.is_list_number() {
+            return false;
+        }
+        let word = leading_word(next);
+        // An initial is not the article `A` or the pronoun `I`.
+        let starter = is_starter(word) && !next[word.len()..].starts_with('.');
+        if first.is_lowercase() && !self.may_start_small(word) {
+            return false;
+        }
+        let previous = self.previous_token();
+        match self.marks {
+            "." => match stop_after(word_of(previous)) {
+                // The last dot of a spaced ellipsis.
+                Stop::Ends if previous.is_empty() && self.before.ends_with(". ") => starter,
+                Stop::Ends => true,
+                Stop::Continues => false,
+                Stop::EndsBeforeCapital => first.is_uppercase() && word.len() > 1 || starter,
+                Stop::EndsBeforeStarter => {
+                    let closes_quote = self.closers.contains(['"', '”']) && first.is_uppercase();
+                    starter || closes_quote
+                }
+            },
+            "..." | "…" | ".." if self.closers.is_empty() => {
+                starter && !previous.is_empty() && word != "I"
+            }
+            "!" if matches!(previous, "Yahoo" | "Jeopardy" | "E" | "OK") => starter,
+            _ if self.closers.is_empty() => true,
+            _ => first.is_alphabetic() && !next.split(is_blank).skip(1).take(2).any(attributes),
+        }
+    }
+
+    /// `noon.Engineers`, but not `example.org`, `www.Example.com` or `path.Join(`.
+    fn lacks_only_a_space(&self) -> bool {
+        let after = near_start(self.after);
+        let word = leading_word(after);
+        let mut letters = word.chars();
+        let capitalized = letters.next().is_some_and(char::is_uppercase)
+            && (is_starter(word) || word.len() > 2 && letters.all(char::is_lowercase));
+        if !capitalized || matches!(word, "Com" | "Net" | "Org") {
+            return false;
+        }
+        let previous = word_of(self.previous_token());
+        let is_word = previous.len() > 1 && previous.chars().all(char::is_alphanumeric);
+        let stands_alone = after[word.len()..].starts_with(|c| is_blank(c) || ",'’".contains(c));
+        let is_name = previous.starts_with(char::is_uppercase);
+        is_word
+            && stands_alone
+            && stop_after(previous) == Stop::Ends
+            && (!is_name || is_starter(word))
+    }
+
+    /// A small letter opens a sentence in `iPhone`, and for a writer who uses no capitals.
+    fn may_start_small(&self, word: &str) -> bool {
+        let first = near_start(self.before).chars().find(|c| c.is_alphanumeric());
+        self.closers.is_empty()
+            && (word == "i"
+                || word.contains(char::is_uppercase)
+                || first.is_some_and(char::is_lowercase))
+    }
+
+    /// `1.` or `2.3.` with nothing before it.
+    fn is_list_number(&self) -> bool {
+        let is_number = self.before.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+        let is_letter = self.before.len() == 1;
+        self.marks == "." && self.before.len() <= 5 && (is_number || is_letter)
+    }
+
+    fn previous_token(&self) -> &str {
+        let near = self.before.ceil_char_boundary(self.before.len().saturating_sub(REACH));
+        self.before[near..].rsplit(is_blank).next().unwrap_or("")
+    }
+}
+
+/// The word in a token such as `(e.g` or `ex-Gov`.
+fn word_of(token: &str) -> &str {
+    token
+        .rsplit(|c| is_opener(c) && c != '\'' || matches!(c, ')' | '-' | '—' | '–'))
+        .next()
+        .unwrap_or("")
+        .trim_start_matches('\'')
+}
+
+fn leading_word(text: &str) -> &str {
+    text.split(|c: char| !c.is_alphanumeric()).next().unwrap_or("")
+}
+
+fn attributes(token: &str) -> bool {
+    token.ends_with(['.', ',']) && is_speech_verb(leading_word(token))
+}
+
+/// Cuts `text[run]` into short segments if it is too long to be a sentence.
+pub(crate) fn cut_overlong(text: &str, run: TextRange) -> Option<Vec<TextRange>> {
+    let slice = &text[run];
+    if slice.len() < 2 * LONGEST_SENTENCE.0 || prefix_len(slice, LONGEST_SENTENCE) == slice.len() {
+        return None;
+    }
+    let (mut segments, mut start) = (Vec::new(), run.start());
+    while start < run.end() {
+        let end = start + prefix_len(&text[start..run.end()], SEGMENT);
+        segments.extend(trim(text, start, end));
+        start = end;
+    }
+    Some(segments)
+}
+
+/// The length of the longest prefix within both limits, cut between words where there are any.
+fn prefix_len(text: &str, (max_words, max_chars): (usize, usize)) -> usize {
+    let (mut words, mut chars, mut word_start, mut in_word) = (0, 0, 0, false);
+    for (offset, c) in text.char_indices() {
+        let visible = !is_blank(c);
+        if visible && !in_word {
+            (words, word_start) = (words + 1, offset);
+        }
+        in_word = visible;
+        chars += usize::from(visible);
+        if words > max_words || chars > max_chars {
+            return if words > 1 { word_start } else { offset };
+        }
+    }
+    text.len()
+}

@@ -1,0 +1,90 @@
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use crate::Terms;
+
+/// Each sentence's content words as a sparse TF-IDF vector of length one.
+///
+/// A term's IDF is taken over the sentences of the same document, so no corpus is needed.
+pub struct SentenceVectors {
+    /// Terms and weights, ascending by term within each sentence.
+    rows: Vec<Vec<(usize, f32)>>,
+    sentence_counts: Vec<u32>,
+}
+
+impl SentenceVectors {
+    /// The vectors of all sentences.
+    pub fn new(terms: &Terms) -> Self {
+        let mut sentence_counts = vec![0; terms.terms().len()];
+        let mut content = Vec::new();
+        let mut rows: Vec<Vec<(usize, f32)>> = (terms.sentences())
+            .map(|words| {
+                content.clear();
+                content.extend(words.iter().map(|word| word.term()));
+                content.retain(|&term| !terms.terms()[term].is_stop());
+                content.sort_unstable();
+                (content.chunk_by(|a, b| a == b))
+                    .inspect(|run| sentence_counts[run[0]] += 1)
+                    .map(|run| (run[0], run.len() as f32))
+                    .collect()
+            })
+            .collect();
+
+        let total = rows.len() as f32;
+        let idf = |count: &u32| ((1.0 + total) / (1.0 + *count as f32)).ln() + 1.0;
+        let idf: Vec<f32> = sentence_counts.iter().map(idf).collect();
+        for row in &mut rows {
+            row.iter_mut().for_each(|(term, weight)| *weight *= idf[*term]);
+            let norm = row.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
+            row.iter_mut().for_each(|(_, weight)| *weight /= norm);
+        }
+        Self { rows, sentence_counts }
+    }
+
+    /// The terms and weights of one sentence, ascending by term.
+    pub fn row(&self, sentence: usize) -> &[(usize, f32)] {
+        &self.rows[sentence]
+    }
+
+    /// How many sentences hold a content term.
+    pub fn sentence_count(&self, term: usize) -> usize {
+        self.sentence_counts[term] as usize
+    }
+
+    /// The cosine between two sentences, from 0 to 1.
+    pub fn cosine(&self, a: usize, b: usize) -> f32 {
+        let (mut a, mut b) = (self.row(a), self.row(b));
+        let mut sum = 0.0;
+        while let ([x, a_rest @ ..], [y, b_rest @ ..]) = (a, b) {
+            match x.0.cmp(&y.0) {
+                Ordering::Less => a = a_rest,
+                Ordering::Greater => b = b_rest,
+                Ordering::Equal => (sum, a, b) = (sum + x.1 * y.1, a_rest, b_rest),
+            }
+        }
+        sum.min(1.0)
+    }
+
+    /// The cosines between all sentences of `block`, as a square matrix, row by row.
+    pub fn cosines(&self, block: Range<usize>) -> Vec<f32> {
+        let size = block.len();
+        let mut matrix = vec![0.0; size * size];
+        let mut earlier: FxHashMap<usize, Vec<(usize, f32)>> = FxHashMap::default();
+        for (i, row) in self.rows[block].iter().enumerate() {
+            for &(term, weight) in row.iter().filter(|(term, _)| self.sentence_counts[*term] > 1) {
+                let postings = earlier.entry(term).or_default();
+                for &(j, other) in postings.iter() {
+                    matrix[i * size + j] += weight * other;
+                }
+                postings.push((i, weight));
+            }
+            for j in 0..i {
+                matrix[j * size + i] = matrix[i * size + j];
+            }
+            matrix[i * size + i] = if row.is_empty() { 0.0 } else { 1.0 };
+        }
+        matrix
+    }
+}

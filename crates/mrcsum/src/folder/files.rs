@@ -1,0 +1,58 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use mrcsum_core::{Result, write_bytes_atomically};
+use mrcsum_nn::WeightFile;
+use mrcsum_query::{TopicModel, Vocabulary};
+use serde::{Deserialize, Serialize};
+
+use super::{CONFIG, Folder, ModelConfig, TOPICS, VOCABULARY, WEIGHTS, damaged};
+use crate::pipeline::Preprocessor;
+
+/// All that a model folder holds.
+pub(crate) struct ModelFiles {
+    pub(crate) config: ModelConfig,
+    pub(crate) vocabulary: Arc<Vocabulary>,
+    pub(crate) topics: Option<Arc<TopicModel>>,
+    pub(crate) weights: WeightFile,
+    pub(crate) calibration: Calibration,
+}
+
+/// What validation tuned for one set of weights. It is kept in their file's header, so that a
+/// better checkpoint replaces both in one rename.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Calibration {
+    /// The score that a sentence needs to lengthen a summary of free length.
+    pub(crate) threshold: f32,
+}
+
+impl ModelFiles {
+    pub(crate) fn read(folder: &Folder) -> Result<Self> {
+        let (config, weights) = (folder.config()?, folder.weights()?);
+        let calibration = serde_json::from_str(weights.note().unwrap_or("")).map_err(|_| {
+            damaged("its header has no length threshold").at(folder.weights_place())
+        })?;
+        let topics = config.uses_topics().then(|| folder.topics().map(Arc::new)).transpose()?;
+        Ok(Self {
+            vocabulary: Arc::new(folder.vocabulary()?),
+            topics,
+            config,
+            weights,
+            calibration,
+        })
+    }
+
+    /// Writes a model into `folder`, which holds none or an earlier checkpoint of the same run.
+    ///
+    /// The config comes last and only the weights change within a run, so at every moment the
+    /// folder holds a whole model or none.
+    pub(crate) fn write(folder: &Path, preprocessor: &Preprocessor, weights: &[u8]) -> Result<()> {
+        write_bytes_atomically(&folder.join(VOCABULARY), &preprocessor.vocabulary.to_json())?;
+        if let Some(topics) = &preprocessor.topics {
+            write_bytes_atomically(&folder.join(TOPICS), &topics.to_bytes())?;
+        }
+        write_bytes_atomically(&folder.join(WEIGHTS), weights)?;
+        let config = serde_json::to_string_pretty(&preprocessor.config).map_err(damaged)?;
+        write_bytes_atomically(&folder.join(CONFIG), (config + "\n").as_bytes())
+    }
+}

@@ -1,0 +1,88 @@
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use mrcsum_core::Result;
+use mrcsum_nn::WeightFile;
+use mrcsum_query::{TopicModel, Vocabulary};
+
+use super::{CONFIG, ModelConfig, TOPICS, VOCABULARY, WEIGHTS, damaged};
+
+type Embedded = &'static [(&'static str, &'static [u8])];
+
+/// The embedded models, in the order that `auto` prefers them.
+static SHIPPED: &[(&str, Embedded)] = &[
+    #[cfg(feature = "news")]
+    ("news", mrcsum_model_news::FILES),
+    #[cfg(feature = "lite")]
+    ("lite", mrcsum_model_lite::FILES),
+];
+
+/// Where a trained model's files are. Each is read when asked for, and its errors name it.
+pub(crate) enum Folder {
+    Shipped(&'static str, Embedded),
+    Disk(PathBuf),
+}
+
+impl Folder {
+    /// The shipped model called `name`, or else the folder at that path.
+    pub(crate) fn find(name: &str) -> Result<Self> {
+        if let Some(&(name, files)) =
+            SHIPPED.iter().find(|(shipped, _)| name == *shipped || name == "auto")
+        {
+            return Ok(Self::Shipped(name, files));
+        }
+        if Path::new(name).is_dir() {
+            return Ok(Self::Disk(name.into()));
+        }
+        let shipped: String = SHIPPED.iter().map(|(name, _)| format!("{name}, ")).collect();
+        Err(damaged(format!(
+            "`{name}` is not a model folder, nor one of {shipped}lead, lexrank, lsa, textrank"
+        )))
+    }
+
+    fn place(&self, file: &str) -> String {
+        match self {
+            Self::Shipped(name, _) => format!("{name}/{file}"),
+            Self::Disk(folder) => folder.join(file).display().to_string(),
+        }
+    }
+
+    fn parse<T>(&self, file: &str, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+        self.bytes(file).and_then(|bytes| parse(&bytes).map_err(|error| error.at(self.place(file))))
+    }
+
+    fn bytes(&self, file: &str) -> Result<Cow<'static, [u8]>> {
+        let bytes = match self {
+            Self::Shipped(_, files) => files
+                .iter()
+                .find(|(name, _)| *name == file)
+                .map(|&(_, bytes)| bytes.into())
+                .ok_or_else(|| damaged("it is not embedded")),
+            Self::Disk(folder) => std::fs::read(folder.join(file)).map(Cow::from).map_err(damaged),
+        };
+        bytes.map_err(|error| error.at(self.place(file)))
+    }
+
+    pub(crate) fn config(&self) -> Result<ModelConfig> {
+        self.parse(CONFIG, ModelConfig::parse)
+    }
+
+    pub(crate) fn vocabulary(&self) -> Result<Vocabulary> {
+        self.parse(VOCABULARY, Vocabulary::from_json)
+    }
+
+    pub(crate) fn topics(&self) -> Result<TopicModel> {
+        self.parse(TOPICS, TopicModel::from_bytes)
+    }
+
+    pub(crate) fn weights(&self) -> Result<WeightFile> {
+        match self {
+            Self::Shipped(..) => WeightFile::from_bytes(&self.place(WEIGHTS), self.bytes(WEIGHTS)?),
+            Self::Disk(folder) => WeightFile::open(&folder.join(WEIGHTS)),
+        }
+    }
+
+    pub(super) fn weights_place(&self) -> String {
+        self.place(WEIGHTS)
+    }
+}

@@ -1,0 +1,20 @@
+//! Model folders: their files, on disk or embedded. `docs/formats.md` describes them.
+
+mod config;
+mod files;
+mod location;
+
+pub(crate) use config::{
+    EncoderConfig, FORMAT_VERSION, FeatureScale, ModelConfig, QueryConfig, SelectionConfig,
+};
+pub(crate) use files::{Calibration, ModelFiles};
+pub(crate) use location::Folder;
+
+pub(crate) const CONFIG: &str = "config.json";
+const WEIGHTS: &str = "weights.safetensors";
+const VOCABULARY: &str = "vocabulary.json";
+const TOPICS: &str = "topics.safetensors";
+
+fn damaged(cause: impl std::fmt::Display) -> mrcsum_core::Error {
+    mrcsum_core::Error::new(mrcsum_core::ErrorKind::Model, cause)
+}

@@ -1,0 +1,52 @@
+//! Extractive summarization with trained models, in pure Rust.
+//!
+//! ```
+//! use mrcsum::{Length, Model};
+//!
+//! let text = "The harbour closed on Monday. A storm had damaged the north pier.";
+//! // `news` is better, and downloads its encoder the first time. `lite` needs no network.
+//! let model = Model::load("lite")?;
+//! let summary = model.summarize_text(text, Length::Sentences(1))?;
+//! println!("{summary}");
+//! # assert_eq!(summary.selected().count(), 1);
+//! # Ok::<(), mrcsum::Error>(())
+//! ```
+//!
+//! A [`Model`] is `Send + Sync` and is used through `&self`. A [`Summary`] is a choice among the
+//! sentences of a [`Document`], with a score and byte offsets for each. Work is spread over the
+//! current `rayon` pool, and the result does not depend on its size.
+//!
+//! | to | see |
+//! |---|---|
+//! | read files and corpora | [`formats::Reader`], and [`map_in_order`] to use all cores on them |
+//! | show progress, work offline, use your own encoder or query | [`Loader`] |
+//! | train a model | [`Recipe`] and [`Training`] |
+//! | measure summaries | [`rouge`] and [`eval`] |
+//!
+//! The features `news` and `lite` embed those models, and `hub` downloads encoders. All are on by
+//! default.
+
+mod batch;
+mod folder;
+mod loader;
+mod model;
+mod pipeline;
+mod recipe;
+mod training;
+
+pub use batch::map_in_order;
+pub use loader::Loader;
+pub use model::Model;
+pub use recipe::Recipe;
+pub use training::{Training, TrainingReport};
+
+pub use mrcsum_core::{
+    Document, DocumentBuilder, Error, ErrorKind, Event, FreeLength, Keyword, KeywordExtractor,
+    Labeler, Length, Progress, Query, QueryGenerator, Result, ScoredSentence, Section, Selector,
+    Sentence, Silent, Summarizer, Summary, TextRange,
+};
+pub use {
+    mrcsum_baselines as baselines, mrcsum_encoder as encoder, mrcsum_eval as eval,
+    mrcsum_formats as formats, mrcsum_nn as nn, mrcsum_oracle as oracle, mrcsum_query as query,
+    mrcsum_rouge as rouge, mrcsum_span as span, mrcsum_text as text, mrcsum_train as train,
+};

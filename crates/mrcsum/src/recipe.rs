@@ -1,0 +1,142 @@
+use std::path::Path;
+
+use mrcsum_core::{Error, ErrorKind, Result};
+use mrcsum_span::HeadConfig;
+use mrcsum_train::Settings;
+use serde::{Deserialize, Serialize};
+
+use crate::folder::{EncoderConfig, FORMAT_VERSION, ModelConfig, QueryConfig, SelectionConfig};
+
+/// What to train and how, checked. `docs/training.md` lists the settings.
+///
+/// ```
+/// let recipe: mrcsum::Recipe = "
+///     name = 'tiny'
+///     [head]
+///     width = 16
+///     surface_features = true
+/// ".parse()?;
+/// # Ok::<(), mrcsum::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Recipe(pub(crate) Tables);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Tables {
+    pub(crate) name: String,
+    #[serde(default)]
+    pub(crate) seed: u64,
+    pub(crate) init: Option<String>,
+    pub(crate) encoder: Option<EncoderConfig>,
+    #[serde(default)]
+    pub(crate) data: DataConfig,
+    #[serde(default)]
+    pub(crate) query: QueryConfig,
+    #[serde(default)]
+    pub(crate) head: HeadConfig,
+    #[serde(default)]
+    pub(crate) training: Settings,
+    #[serde(default)]
+    pub(crate) validation: ValidationConfig,
+    #[serde(default)]
+    pub(crate) selection: SelectionConfig,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct DataConfig {
+    /// The size of a seeded sample to train the network on. Topics are fitted on all documents.
+    pub(crate) max_documents: Option<usize>,
+    pub(crate) oracle_sentences: usize,
+    /// The share of titled documents that are trained with their title-like query.
+    pub(crate) title_dropout: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ValidationConfig {
+    pub(crate) sentences: usize,
+    pub(crate) metric: Metric,
+}
+
+/// What checkpoints and the free length are chosen by.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Metric {
+    #[serde(rename = "rouge1")]
+    Rouge1,
+    #[serde(rename = "rouge2")]
+    Rouge2,
+    #[serde(rename = "rouge1+rouge2")]
+    Sum,
+}
+
+impl Default for DataConfig {
+    fn default() -> Self {
+        Self { max_documents: None, oracle_sentences: 3, title_dropout: 0.0 }
+    }
+}
+
+impl Default for ValidationConfig {
+    fn default() -> Self {
+        Self { sentences: 3, metric: Metric::Sum }
+    }
+}
+
+impl Recipe {
+    /// Reads a TOML file. A relative `encoder.folder` in it is taken from the file's own folder.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let text = std::fs::read_to_string(path).map_err(|error| Error::io(path, error))?;
+        let mut recipe: Self = text.parse().map_err(|error: Error| error.at(path.display()))?;
+        if let Some(folder) = recipe.0.encoder.as_mut().and_then(|encoder| encoder.folder.as_mut())
+        {
+            *folder = path.with_file_name("").join(&folder);
+        }
+        Ok(recipe)
+    }
+
+    /// Starts from the model `name`, shipped or a folder, in place of the recipe's own `init`.
+    #[must_use]
+    pub fn with_init(self, name: &str) -> Self {
+        Self(Tables { init: Some(name.into()), ..self.0 })
+    }
+}
+
+impl std::str::FromStr for Recipe {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let invalid = |cause: &str| Error::new(ErrorKind::Setting, cause.trim_end());
+        let tables: Tables = toml::from_str(text).map_err(|cause| invalid(&cause.to_string()))?;
+        tables.model_config().validate()?;
+        tables.training.validate()?;
+        let Tables { data, validation, .. } = &tables;
+        if !(0.0..=1.0).contains(&data.title_dropout) {
+            return Err(invalid("data.title_dropout must be from 0 to 1"));
+        }
+        if data.oracle_sentences == 0 || data.max_documents == Some(0) || validation.sentences == 0
+        {
+            return Err(invalid(
+                "data.oracle_sentences, data.max_documents and validation.sentences must be at least 1",
+            ));
+        }
+        Ok(Self(tables))
+    }
+}
+
+impl Tables {
+    /// The config of the model, but for what is measured on the training data.
+    pub(crate) fn model_config(&self) -> ModelConfig {
+        ModelConfig {
+            format_version: FORMAT_VERSION,
+            name: self.name.clone(),
+            encoder: self.encoder.clone(),
+            query: self.query.clone(),
+            head: self.head.clone(),
+            selection: self.selection.clone(),
+            latin_only: false,
+            features: None,
+        }
+    }
+}

@@ -1,0 +1,305 @@
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use mrcsum_core::{Error, ErrorKind, Event, Labeler, Progress, Result, Silent};
+use mrcsum_formats::Reader;
+use mrcsum_nn::{Encoder, Params};
+use mrcsum_oracle::Greedy;
+use mrcsum_query::{Lda, Vocabulary};
+use mrcsum_rouge::is_non_latin;
+use mrcsum_train::{CHECKPOINT_FILE, Trainer};
+use sha2::{Digest, Sha256};
+
+use super::backbone::Backbone;
+use super::cache::StateCache;
+use super::corpus::Corpora;
+use super::examples::{self, Example, with_progress};
+use super::objective::Objective;
+use super::validation::{Held, RougeValidator};
+use crate::Recipe;
+use crate::folder::{EncoderConfig, FeatureScale, Folder, ModelConfig, ModelFiles};
+use crate::pipeline::{Network, Preprocessor};
+
+/// The cache's name within the output folder, unless one is given.
+const CACHE: &str = "state-cache";
+
+/// A training run, from corpora to a model folder.
+///
+/// ```no_run
+/// use mrcsum::{Recipe, Training};
+///
+/// let recipe = Recipe::read("docs/recipes/lite.toml")?;
+/// Training::new(recipe, ["train.jsonl"], ["validation.jsonl"]).run("my-model")?;
+/// # Ok::<(), mrcsum::Error>(())
+/// ```
+pub struct Training<'a> {
+    recipe: Recipe,
+    train: Vec<PathBuf>,
+    validation: Vec<PathBuf>,
+    reader: Reader,
+    resume: bool,
+    cache: Option<PathBuf>,
+    encoder_folder: Option<PathBuf>,
+    encoder: Option<Arc<dyn Encoder>>,
+    labeler: Option<&'a dyn Labeler>,
+    progress: &'a dyn Progress,
+}
+
+/// How a finished run went.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct TrainingReport {
+    /// The documents trained on.
+    pub examples: usize,
+    /// The documents left out because no sentence shares a word with their summary.
+    pub unlabelled: usize,
+    /// The records that could not be read. Each was reported as a warning.
+    pub bad_records: usize,
+    /// The steps, and which of them the model is from.
+    pub outcome: mrcsum_train::Outcome,
+}
+
+impl<'a> Training<'a> {
+    /// A run on these corpora. The first `validation` corpus also sets the model's free length.
+    pub fn new<P: Into<PathBuf>>(
+        recipe: Recipe,
+        train: impl IntoIterator<Item = P>,
+        validation: impl IntoIterator<Item = P>,
+    ) -> Self {
+        Self {
+            recipe,
+            train: train.into_iter().map(Into::into).collect(),
+            validation: validation.into_iter().map(Into::into).collect(),
+            reader: Reader::new(),
+            resume: false,
+            cache: None,
+            encoder_folder: None,
+            encoder: None,
+            labeler: None,
+            progress: &Silent,
+        }
+    }
+
+    /// Sets how the corpora are read.
+    #[must_use]
+    pub fn reader(self, reader: Reader) -> Self {
+        Self { reader, ..self }
+    }
+
+    /// Goes on with the run in the output folder, if there is one, to the weights that it would
+    /// have reached unbroken.
+    #[must_use]
+    pub fn resume(self, resume: bool) -> Self {
+        Self { resume, ..self }
+    }
+
+    /// Keeps a frozen encoder's states in `folder`, for other runs to use too. Otherwise they are
+    /// kept in the output folder until the run ends.
+    #[must_use]
+    pub fn cache(self, folder: impl Into<PathBuf>) -> Self {
+        Self { cache: Some(folder.into()), ..self }
+    }
+
+    /// Reads the recipe's encoder from `folder`, and not from the hub.
+    #[must_use]
+    pub fn encoder_folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { encoder_folder: Some(folder.into()), ..self }
+    }
+
+    /// Trains over your own frozen encoder. The recipe needs an `[encoder]` table, which may be empty.
+    #[must_use]
+    pub fn encoder(self, encoder: Arc<dyn Encoder>) -> Self {
+        Self { encoder: Some(encoder), ..self }
+    }
+
+    /// Labels the records that have no `extract` with `labeler`, in place of the greedy oracle.
+    #[must_use]
+    pub fn labeler(self, labeler: &'a dyn Labeler) -> Self {
+        Self { labeler: Some(labeler), ..self }
+    }
+
+    /// Reports each stage and step to `progress`.
+    #[must_use]
+    pub fn progress(self, progress: &'a dyn Progress) -> Self {
+        Self { progress, ..self }
+    }
+
+    /// Trains. From the first validation on, `output` holds the best model so far.
+    pub fn run(&self, output: impl AsRef<Path>) -> Result<TrainingReport> {
+        let (output, recipe, progress) = (output.as_ref(), &self.recipe.0, self.progress);
+        self.check_output(output)?;
+        let init = recipe
+            .init
+            .as_deref()
+            .map(|name| ModelFiles::read(&Folder::find(name)?))
+            .transpose()?;
+        let params = Params::new().with_seed(Some(recipe.seed)).trainable(true);
+        let params =
+            init.iter().fold(params, |params, init| params.with_file(init.weights.clone()));
+        let mut config = recipe.model_config();
+        let backbone = self.backbone(&mut config, &params)?;
+        let train = Corpora::read(&self.train, self.reader, progress)?;
+        let validation = Corpora::read(&self.validation, self.reader, progress)?;
+
+        let greedy = Greedy::new(recipe.data.oracle_sentences);
+        let labeler = self.labeler.unwrap_or(&greedy);
+        let mut preprocessor = self.preprocessor(config, &train, init)?;
+        let labelled = examples::label(&train, recipe, &preprocessor, labeler, progress)?;
+        let sampled = labelled.len();
+        let labelled: Vec<_> = labelled.into_iter().flatten().collect();
+        let unlabelled = sampled - labelled.len();
+        progress.report(Event::Note(&format!(
+            "{} examples; {unlabelled} documents got no label",
+            labelled.len()
+        )))?;
+        if recipe.head.surface_features {
+            let features = labelled.iter().map(|one| one.prepared.features.as_slice());
+            preprocessor.config.features.get_or_insert_with(|| FeatureScale::fit(features));
+        }
+
+        let preprocessor = &preprocessor;
+        let network = Network::new(
+            preprocessor,
+            backbone.as_ref().map(|backbone| backbone.encoder.clone()),
+            &params,
+        )?;
+        let examples = with_progress("preparing", &labelled, progress, |one| {
+            one.example(preprocessor, &network)
+        })?;
+        drop(labelled);
+        let hold = |corpus| {
+            with_progress("preparing", corpus, progress, |sample| {
+                Held::new(sample, preprocessor, &network)
+            })
+        };
+        let held: Vec<_> =
+            validation.samples.iter().map(|corpus| hold(corpus)).collect::<Result<_>>()?;
+        let cache = self.fill_cache(backbone.as_ref(), output, &examples, &held)?;
+
+        let mut digest = Sha256::new_with_prefix(
+            serde_json::to_vec(&(recipe, labeler.settings())).unwrap_or_default(),
+        );
+        train.digest(&mut digest);
+        validation.digest(&mut digest);
+        let trainer = Trainer::new(
+            recipe.training.clone(),
+            recipe.seed,
+            output,
+            &format!("{:x}", digest.finalize()),
+        )?;
+        let objective =
+            Objective { network: &network, cache: cache.as_ref(), variables: params.variables() };
+        let mut validator = RougeValidator {
+            config: &recipe.validation,
+            preprocessor,
+            objective: &objective,
+            backbone: backbone.as_ref(),
+            corpora: &held,
+            output,
+            progress,
+            latest: Vec::new(),
+        };
+        let outcome = trainer.run(&objective, &examples, &mut validator, progress)?;
+        if cache.is_some() && self.cache.is_none() {
+            std::fs::remove_dir_all(output.join(CACHE))
+                .map_err(|error| Error::io(&output.join(CACHE), error))?;
+        }
+        let bad_records = train.bad_records + validation.bad_records;
+        Ok(TrainingReport { examples: examples.len(), unlabelled, bad_records, outcome })
+    }
+
+    /// Refuses, before any work, to write over anything but the run being resumed.
+    fn check_output(&self, output: &Path) -> Result<()> {
+        if self.train.is_empty() || self.validation.is_empty() {
+            return Err(Error::new(
+                ErrorKind::Setting,
+                "training needs a training corpus and a validation corpus",
+            ));
+        }
+        let list = || {
+            output
+                .read_dir()?
+                .map(|entry| Ok(entry?.file_name()))
+                .collect::<std::io::Result<Vec<_>>>()
+        };
+        let names = std::fs::create_dir_all(output)
+            .and_then(|()| list())
+            .map_err(|error| Error::io(output, error))?;
+        // A run killed before its first checkpoint leaves only its cache, or half a checkpoint.
+        let is_leftover = |name: &std::ffi::OsString| {
+            name == CACHE || name.to_string_lossy().ends_with(".partial")
+        };
+        let problem = match names.iter().any(|name| name == CHECKPOINT_FILE) {
+            true if !self.resume => {
+                "it holds a run: pass --resume to go on with it, or choose another folder"
+            }
+            false if !names.iter().all(is_leftover) => {
+                "it is not empty and has no checkpoint: choose another folder"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::new(ErrorKind::Setting, problem).at(output.display()))
+    }
+
+    fn backbone(&self, config: &mut ModelConfig, params: &Params) -> Result<Option<Backbone>> {
+        let load = |config: &mut EncoderConfig| match &self.encoder {
+            Some(encoder) => Backbone::given(encoder.clone(), config),
+            None => Backbone::load(config, self.encoder_folder.as_deref(), params, self.progress),
+        };
+        config.encoder.as_mut().map(load).transpose()
+    }
+
+    /// Fits the vocabulary and the topics on the training documents, or keeps those of `init`,
+    /// whose weights depend on them.
+    fn preprocessor(
+        &self,
+        mut config: ModelConfig,
+        train: &Corpora,
+        init: Option<ModelFiles>,
+    ) -> Result<Preprocessor> {
+        let corpus: Vec<_> =
+            train.iter().map(|sample| (&sample.document, sample.reference.as_str())).collect();
+        config.latin_only = 100
+            * corpus.iter().filter(|(document, _)| is_non_latin(document.text())).count()
+            < corpus.len();
+        let (vocabulary, mut topics) = match init {
+            Some(init) => {
+                config.features = init.config.features;
+                (init.vocabulary, init.topics.filter(|_| config.uses_topics()))
+            }
+            None => (Arc::new(Vocabulary::fit(&corpus, config.query.vocabulary)), None),
+        };
+        if config.uses_topics() && topics.is_none() {
+            let documents: Vec<_> = corpus.iter().map(|&(document, _)| document).collect();
+            let lda = Lda::new(config.query.lda_topics, self.recipe.0.seed);
+            topics = Some(Arc::new(lda.fit(&vocabulary, &documents, self.progress)?));
+        }
+        Ok(Preprocessor { config, vocabulary, topics })
+    }
+
+    /// Encodes every window once, if the encoder is frozen.
+    fn fill_cache(
+        &self,
+        backbone: Option<&Backbone>,
+        output: &Path,
+        examples: &[Example],
+        held: &[Vec<Held<'_>>],
+    ) -> Result<Option<StateCache>> {
+        let Some(Backbone { encoder, .. }) = backbone.filter(|backbone| backbone.is_frozen())
+        else {
+            return Ok(None);
+        };
+        let cache =
+            StateCache::new(self.cache.clone().unwrap_or_else(|| output.join(CACHE)), &**encoder)?;
+        let blocks = examples
+            .iter()
+            .flatten()
+            .map(|(block, _)| block)
+            .chain(held.iter().flatten().flat_map(|held| &held.blocks));
+        let windows: Vec<_> = blocks.flat_map(|block| &block.windows).collect();
+        with_progress("encoding", &windows, self.progress, |window| {
+            cache.fill(&**encoder, window.tokens()).map(drop)
+        })?;
+        Ok(Some(cache))
+    }
+}

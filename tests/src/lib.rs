@@ -1,1 +1,85 @@
-//! x
+//! Texts, corpora and fixtures that the tests of the library and of the command line share.
+
+use std::path::{Path, PathBuf};
+
+use mrcsum::nn::candle::Tensor;
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+/// Four sentences of 5, 7, 5 and 8 words.
+pub const TEXT4: &str = "The harbour closed on Monday. A storm had damaged the north pier. \
+    Repairs will take six weeks. Ferries will use the river dock until then.";
+
+/// The README's sample article.
+pub const ARTICLE: &str = include_str!("../../examples/data/article.txt");
+
+/// The path of a file or folder in `tests/fixtures`.
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)
+}
+
+/// The words of three topics that share none.
+pub const TOPICS: [[&str; 8]; 3] = [
+    ["harbour", "pier", "boat", "tide", "dock", "sail", "wave", "crab"],
+    ["orchard", "pear", "plum", "bark", "root", "leaf", "seed", "branch"],
+    ["engine", "piston", "fuel", "gear", "wheel", "bolt", "clutch", "brake"],
+];
+
+/// A corpus with a rule to learn: each summary is the one sentence that holds a number.
+pub fn toy_corpus(documents: usize, seed: u64) -> String {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let mut record = |id: usize| {
+        let (topic, key) = (TOPICS[id % 3], random.random_range(0..6));
+        let mut sentence = |index: usize| {
+            let words: Vec<&str> = topic.choose_multiple(&mut random, 3).copied().collect();
+            let amount = if index == key { (10 + id).to_string() } else { "a".into() };
+            format!("The {} had {amount} {} on the {}.", words[0], words[1], words[2])
+        };
+        let sentences: Vec<String> = (0..6).map(&mut sentence).collect();
+        let title = id.is_multiple_of(2).then(|| format!("News of the {}", topic[0]));
+        let text = sentences.join(" ");
+        format!(
+            "{}\n",
+            serde_json::json!({"id": id, "title": title, "text": text, "summary": sentences[key]})
+        )
+    };
+    (0..documents).map(&mut record).collect()
+}
+
+/// A recipe that learns [`toy_corpus`] in a moment. `more` is added at its end, in `[training]`.
+pub fn toy_recipe(more: &str) -> String {
+    format!(
+        "name = 'toy'\nseed = 7\n\
+         [data]\noracle_sentences = 1\ntitle_dropout = 0.5\n\
+         [query]\nlda_topics = 3\n\
+         [head]\nwidth = 8\nsurface_features = true\ncontext = true\nmax_span = 2\n\
+         [validation]\nsentences = 1\n\
+         [training]\nepochs = 4\nbatch_size = 2\naccumulation = 2\nlearning_rate = 0.02\ncheckpoint_every = 3\n\
+         {more}\n"
+    )
+}
+
+/// The `[encoder]` table for the tiny BERT among the fixtures.
+pub fn tiny_encoder(tuning: &str) -> String {
+    format!(
+        "[encoder]\nfolder = '{}'\nwindow = 64\ntuning = {tuning}",
+        fixture("encoders/bert").display()
+    )
+}
+
+/// All values of a tensor.
+pub fn values(tensor: &Tensor) -> Vec<f32> {
+    tensor.flatten_all().and_then(|all| all.to_vec1()).expect("an f32 tensor")
+}
+
+/// Asserts equal shapes, and values within `tolerance` times the largest expected one (at least 1).
+#[track_caller]
+pub fn assert_close(what: &str, found: &Tensor, expected: &Tensor, tolerance: f32) {
+    assert_eq!(found.dims(), expected.dims(), "the shape of {what}");
+    let (found, expected) = (values(found), values(expected));
+    let limit = tolerance * expected.iter().fold(1.0, |most, value| value.abs().max(most));
+    for (index, (found, expected)) in found.iter().zip(&expected).enumerate() {
+        assert!((found - expected).abs() <= limit, "{what}[{index}] is {found}, not {expected}");
+    }
+}

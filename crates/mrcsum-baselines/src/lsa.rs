@@ -35,7 +35,8 @@ impl Summarizer for Lsa {
 /// The products of the sentences' TF-IDF vectors, each as long as the root of its number of terms.
 /// At length one, a few short sentences that repeat a word would make the leading direction.
 fn gram(vectors: &SentenceVectors, block: Range<usize>) -> Vec<f32> {
-    let lengths: Vec<f32> = block.clone().map(|index| (vectors.row(index).len() as f32).sqrt()).collect();
+    let lengths: Vec<f32> =
+        block.clone().map(|index| (vectors.row(index).len() as f32).sqrt()).collect();
     let mut gram = vectors.cosines(block);
     for (row, own) in gram.chunks_mut(lengths.len()).zip(&lengths) {
         row.iter_mut().zip(&lengths).for_each(|(cell, other)| *cell *= own * other);

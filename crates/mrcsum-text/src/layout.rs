@@ -5,7 +5,7 @@
 
 use mrcsum_core::TextRange;
 
-use crate::abbreviations::is_dangling;
+use crate::abbreviations::{Stop, is_dangling, stop_after};
 use crate::punctuation::{is_blank, is_opener, is_terminated, trim};
 
 /// Editors wrap text to widths in this range, in characters.
@@ -74,7 +74,11 @@ fn unwrap_lines(text: &str, lines: &[TextRange], blocks: &mut Vec<Block>) {
 /// The width that `lines` were wrapped to, if they look wrapped.
 fn wrap_width(text: &str, lines: &[TextRange]) -> Option<usize> {
     let (_, inner) = lines.split_last()?;
-    let open = inner.iter().filter(|&&line| !is_terminated(&text[line])).count();
+    let is_open = |line: &str| {
+        let last = line.rsplit(is_blank).next().and_then(|word| word.strip_suffix('.'));
+        !is_terminated(line) || last.is_some_and(|word| stop_after(word) != Stop::Ends)
+    };
+    let open = inner.iter().filter(|&&line| is_open(&text[line])).count();
     let is_prose = lines.iter().any(|&line| is_terminated(&text[line]));
     let broken_mid_sentence = lines.windows(2).any(|pair| {
         !is_terminated(&text[pair[0]]) && text[pair[1]].starts_with(char::is_lowercase)

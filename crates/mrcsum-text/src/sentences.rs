@@ -157,10 +157,8 @@ impl Boundary<'_> {
     /// A small letter opens a sentence in `iPhone`, and for a writer who uses no capitals.
     fn may_start_small(&self, word: &str) -> bool {
         let first = near_start(self.before).chars().find(|c| c.is_alphanumeric());
-        self.closers.is_empty()
-            && (word == "i"
-                || word.contains(char::is_uppercase)
-                || first.is_some_and(char::is_lowercase))
+        let writes_small = word == "i" || first.is_some_and(char::is_lowercase);
+        word.contains(char::is_uppercase) || writes_small && self.closers.is_empty()
     }
 
     /// `1.` or `2.3.` with nothing before it.

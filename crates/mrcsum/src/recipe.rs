@@ -3,7 +3,7 @@ use std::path::Path;
 use mrcsum_core::{Error, ErrorKind, Result};
 use mrcsum_span::HeadConfig;
 use mrcsum_train::Settings;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::folder::{EncoderConfig, FORMAT_VERSION, ModelConfig, QueryConfig, SelectionConfig};
 
@@ -21,7 +21,7 @@ use crate::folder::{EncoderConfig, FORMAT_VERSION, ModelConfig, QueryConfig, Sel
 #[derive(Clone, Debug)]
 pub struct Recipe(pub(crate) Tables);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Tables {
     pub(crate) name: String,
@@ -41,9 +41,13 @@ pub(crate) struct Tables {
     pub(crate) validation: ValidationConfig,
     #[serde(default)]
     pub(crate) selection: SelectionConfig,
+    /// The settings as they were written, without comments or layout. Unlike the fields above, it
+    /// stays the same when a release adds a setting, so it is what a checkpoint is tied to.
+    #[serde(skip)]
+    pub(crate) written: serde_json::Value,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct DataConfig {
     /// The size of a seeded sample to train the network on. Topics are fitted on all documents.
@@ -53,7 +57,7 @@ pub(crate) struct DataConfig {
     pub(crate) title_dropout: f64,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ValidationConfig {
     pub(crate) sentences: usize,
@@ -61,7 +65,7 @@ pub(crate) struct ValidationConfig {
 }
 
 /// What checkpoints and the free length are chosen by.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize)]
 pub(crate) enum Metric {
     #[serde(rename = "rouge1")]
     Rouge1,
@@ -108,7 +112,9 @@ impl std::str::FromStr for Recipe {
 
     fn from_str(text: &str) -> Result<Self> {
         let invalid = |cause: &str| Error::new(ErrorKind::Setting, cause.trim_end());
-        let tables: Tables = toml::from_str(text).map_err(|cause| invalid(&cause.to_string()))?;
+        let unreadable = |cause: toml::de::Error| invalid(&cause.to_string());
+        let written = toml::from_str(text).map_err(unreadable)?;
+        let tables = Tables { written, ..toml::from_str(text).map_err(unreadable)? };
         tables.model_config().validate()?;
         tables.training.validate()?;
         let Tables { data, validation, .. } = &tables;

@@ -103,7 +103,9 @@ impl ModelConfig {
                 )));
             }
             None => {
-                return Err(damaged("it has no format_version, so `mrcsum train` did not write it"));
+                return Err(damaged(
+                    "it has no format_version, so `mrcsum train` did not write it",
+                ));
             }
         }
         let config: Self = serde_json::from_value(value).map_err(damaged)?;

@@ -57,11 +57,8 @@ impl Corpora {
     /// Feeds `digest` all that training depends on.
     pub(super) fn digest(&self, digest: &mut Sha256) {
         for Sample { document, reference, extract } in self.iter() {
-            let sentences = document.sentences().iter().map(|sentence| sentence.text());
-            for text in [document.title().unwrap_or(""), reference, &format!("{extract:?}")]
-                .into_iter()
-                .chain(sentences)
-            {
+            let extract = format!("{extract:?}");
+            for text in [document.title().unwrap_or(""), document.text(), reference, &extract] {
                 digest.update(text);
                 digest.update([0]);
             }

@@ -176,9 +176,8 @@ impl<'a> Training<'a> {
             validation.samples.iter().map(|corpus| hold(corpus)).collect::<Result<_>>()?;
         let cache = self.fill_cache(backbone.as_ref(), output, &examples, &held)?;
 
-        let mut digest = Sha256::new_with_prefix(
-            serde_json::to_vec(&(recipe, labeler.settings())).unwrap_or_default(),
-        );
+        let run = serde_json::json!([recipe.written, recipe.init, labeler.settings()]);
+        let mut digest = Sha256::new_with_prefix(run.to_string());
         train.digest(&mut digest);
         validation.digest(&mut digest);
         let trainer = Trainer::new(

@@ -98,21 +98,17 @@ impl RougeValidator<'_> {
         }
     }
 
+    /// The best threshold. Of several that tie, the middle one leaves most room on both sides.
     fn calibrate(&self) -> Result<Calibration> {
-        let mut best = (f64::NEG_INFINITY, Calibration::default());
+        let mut tried = Vec::new();
         for step in 0..=THRESHOLDS {
             let calibration = Calibration { threshold: f32::from(step) / f32::from(THRESHOLDS) };
-            let merit = self.merit(self.rouge(
-                &self.corpora[0],
-                &self.latest,
-                Length::Auto,
-                calibration,
-            )?);
-            if merit > best.0 {
-                best = (merit, calibration);
-            }
+            let rouge = self.rouge(&self.corpora[0], &self.latest, Length::Auto, calibration)?;
+            tried.push((self.merit(rouge), calibration));
         }
-        Ok(best.1)
+        let best = tried.iter().map(|&(merit, _)| merit).fold(0.0, f64::max);
+        tried.retain(|&(merit, _)| merit == best);
+        Ok(tried[tried.len() / 2].1)
     }
 }
 

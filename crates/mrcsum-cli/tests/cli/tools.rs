@@ -1,0 +1,100 @@
+use mrcsum_tests::{TEXT4, toy_corpus, toy_recipe};
+use serde_json::json;
+
+use crate::Sandbox;
+
+#[test]
+fn keywords_are_listed_best_first() {
+    let sandbox = Sandbox::new(&[(
+        "a.txt",
+        "Filters clean the water. The filter in the tank is new. Filtering takes an hour.",
+    )]);
+    assert_eq!(sandbox.run("keywords a.txt --count 1").ends(0, &[]).out, "filter\n");
+    assert_eq!(
+        sandbox.run("keywords a.txt --count 1 --format json").rows(),
+        [json!({"id": "a.txt", "keywords": [{"text": "filter", "score": 1.0}]})]
+    );
+}
+
+#[test]
+fn rouge_gives_pairs_or_means_and_states_its_method() {
+    let pairs = ["red kites", "red fox", ""].map(|candidate| {
+        format!("{}\n", json!({"id": candidate, "reference": "red kite", "candidate": candidate}))
+    });
+    let sandbox = Sandbox::new(&[
+        ("p.jsonl", &pairs.concat()),
+        ("k.jsonl", r#"{"reference": "사과 3개", "candidate": "기차 3대"}"#),
+    ]);
+    let rows = sandbox.run("rouge p.jsonl --format json").ends(0, &[]).rows();
+    assert_eq!(
+        (&rows[1]["id"], &rows[1]["rougeLsum"]),
+        (&json!("red fox"), &json!({"precision": 0.5, "recall": 0.5, "f1": 0.5}))
+    );
+    assert_eq!(sandbox.run("rouge p.jsonl --format json --no-stem").rows()[0]["rouge1"]["f1"], 0.5);
+    let table = sandbox.run("rouge p.jsonl").out;
+    assert!(
+        table.contains("rouge1        50.00   50.00   50.00")
+            && table.contains("tokenizer: compatible; stemmed"),
+        "{table}"
+    );
+    sandbox.run("rouge k.jsonl --tokenizer compatible").ends(0, &["warning: k.jsonl:1"]);
+    sandbox.pipe("rouge -", r#"{"reference": "a"}"#).ends(1, &["-:1", "`candidate`"]);
+}
+
+#[test]
+fn label_records_its_settings_and_counts_what_got_none() {
+    let corpus = ["A storm had damaged the north pier.", "Zebras graze."]
+        .map(|summary| format!("{}\n", json!({"text": TEXT4, "summary": summary})));
+    let rows = Sandbox::new(&[])
+        .pipe("label - --method greedy", &corpus.concat())
+        .ends(0, &["with no label: 1"])
+        .rows();
+    assert_eq!((&rows[0]["extract"], &rows[1]["extract"]), (&json!([1]), &json!([])));
+    assert_eq!(
+        (&rows[0]["sentences"][2], &rows[0]["labeler"]["method"]),
+        (&json!("Repairs will take six weeks."), &json!("greedy"))
+    );
+}
+
+#[test]
+fn a_trained_model_beats_lead_in_evaluate() {
+    let sandbox = Sandbox::new(&[
+        ("r.toml", &toy_recipe("")),
+        ("t.jsonl", &toy_corpus(60, 1)),
+        ("v.jsonl", &toy_corpus(20, 2)),
+    ]);
+    sandbox
+        .run("train r.toml --train t.jsonl --validation v.jsonl --output m")
+        .ends(0, &["rouge1", "m holds the model"]);
+    let line = "evaluate v.jsonl --model lead --model m --sentences 1";
+    let rows = sandbox.run(&format!("{line} --format json")).ends(0, &[]).rows();
+    assert_eq!((&rows[1]["model"], &rows[1]["documents"]), (&json!("m"), &json!(20)));
+    assert!(
+        rows[1]["rouge2"].as_f64() > Some(90.0)
+            && rows[1]["difference"]["intervals"]["rouge2"][0].as_f64() > Some(0.0)
+    );
+    assert!(
+        sandbox.run(line).out.contains("minus lead")
+            && sandbox.run(&format!("{line} --format html")).out.contains("<table>")
+    );
+}
+
+#[test]
+fn a_killed_run_resumes_to_the_same_weights() {
+    let recipe = toy_recipe("").replace("epochs = 4", "epochs = 25");
+    let sandbox = Sandbox::new(&[("r.toml", &recipe), ("t.jsonl", &toy_corpus(60, 1))]);
+    let line = "train r.toml --train t.jsonl --validation t.jsonl --quiet --output";
+    let mut child = sandbox.command(&format!("{line} killed")).spawn().unwrap();
+    while !sandbox.path("killed/config.json").exists() && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+    sandbox.run(&format!("{line} killed --resume")).ends(0, &[]);
+    sandbox.run(&format!("{line} unbroken")).ends(0, &[]);
+    for file in ["checkpoint.safetensors", "weights.safetensors", "metrics.jsonl"] {
+        let [killed, unbroken] =
+            ["killed", "unbroken"].map(|run| std::fs::read(sandbox.path(run).join(file)).unwrap());
+        assert!(killed == unbroken, "{file} differs");
+    }
+}

@@ -1,0 +1,192 @@
+use std::io::Write;
+
+use flate2::{Compression, write::GzEncoder};
+use mrcsum::formats::{Reader, Record};
+use mrcsum::{ErrorKind, Result};
+
+use crate::assert_fails;
+
+fn read(name: &str, bytes: impl AsRef<[u8]>) -> Vec<Result<Record>> {
+    Reader::new()
+        .with_max_bytes(1000)
+        .read(name, bytes.as_ref())
+        .map(|entry| entry?.parse())
+        .collect()
+}
+
+fn only(name: &str, bytes: impl AsRef<[u8]>) -> Result<Record> {
+    let mut records = read(name, bytes);
+    assert_eq!(records.len(), 1);
+    records.remove(0)
+}
+
+fn sentences(record: &Record) -> Vec<&str> {
+    record.document().sentences().iter().map(|sentence| sentence.text()).collect()
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+#[test]
+fn text_reads_the_same_however_it_was_saved() {
+    let text = "The café closed.\r\nIt’s a pity.";
+    let windows = b"The caf\xe9 closed.\r\nIt\x92s a pity.".to_vec();
+    for bytes in [
+        text.into(),
+        format!("\u{feff}{text}").into(),
+        utf16(text),
+        gzip(text.as_bytes()),
+        windows.clone(),
+    ] {
+        assert_eq!(sentences(&only("a.txt", bytes).unwrap()), ["The café closed.", "It’s a pity."]);
+    }
+    assert!(only("a.txt", windows).unwrap().document().warnings()[0].contains("windows-1252"));
+}
+
+#[test]
+fn offsets_count_the_byte_order_mark() {
+    assert_eq!(
+        only("a.txt", "\u{feff}It closed.").unwrap().document().sentences()[0].range().start(),
+        3
+    );
+}
+
+#[test]
+fn a_corpus_reads_the_same_however_it_was_saved() {
+    let corpus = "{\"id\": 1, \"text\": \"Café.\"}\r\n\r\n{\"text\": \"Two.\"}";
+    let joined = [gzip(&corpus.as_bytes()[..10]), gzip(&corpus.as_bytes()[10..])].concat();
+    for bytes in [
+        corpus.into(),
+        format!("\u{feff}{corpus}").into(),
+        utf16(corpus),
+        gzip(&utf16(corpus)),
+        joined,
+    ] {
+        let records: Vec<Record> = read("-", bytes).into_iter().map(Result::unwrap).collect();
+        assert_eq!(
+            records
+                .iter()
+                .map(|record| (record.document().id(), sentences(record)))
+                .collect::<Vec<_>>(),
+            [("1", vec!["Café."]), ("-:3", vec!["Two."])]
+        );
+    }
+}
+
+#[test]
+fn a_record_may_give_sentences_or_sections() {
+    let record = only(
+        "c.jsonl",
+        r#"{"sentences": ["One. Two.", "three"], "summary": ["a", "b"], "extract": [1]}"#,
+    )
+    .unwrap();
+    assert_eq!(
+        (sentences(&record), record.summary(), record.extract()),
+        (vec!["One. Two.", "three"], Some("a\nb"), Some(&[1][..]))
+    );
+    let record = only("c.jsonl", r#"{"title": "T", "sections": [{"heading": "Methods", "text": "We dug. It rained."}, {"text": "We left."}]}"#).unwrap();
+    assert_eq!(sentences(&record), ["We dug.", "It rained.", "We left."]);
+    assert_eq!(
+        (record.document().title(), record.document().sections()[0].heading()),
+        (Some("T"), Some("Methods"))
+    );
+}
+
+#[test]
+fn a_labelled_record_keeps_its_fields_and_its_offsets() {
+    let record = only(
+        "c.jsonl",
+        r#"{"id": 5, "text": "Top\n\nIt  rained\nall day. We left.", "source": "wire"}"#,
+    )
+    .unwrap();
+    let json = record.to_labelled_json(&[1], &[("method", "greedy".into())]);
+    let again = only("c.jsonl", &json).unwrap();
+    assert_eq!(
+        (again.document().sentences(), again.extract()),
+        (record.document().sentences(), Some(&[1][..]))
+    );
+    assert!(
+        json.contains(r#""source":"wire""#)
+            && json.contains(r#""id":5"#)
+            && json.contains(r#""method":"greedy""#)
+    );
+}
+
+#[test]
+fn a_bad_record_names_its_line_and_the_rest_go_on() {
+    let lines = [
+        (r#"{"text": "Cut off"#, "invalid JSON"),
+        (r#"{"body": "Wrong field."}"#, "it has: body"),
+        (r#"{"text": 7}"#, "`text` must be a string"),
+        (r#"{"text": " "}"#, "empty"),
+        (r#"{"text": "One.", "extract": [1]}"#, "index 1"),
+        (r#"{"text": "One.", "labeler": {"format_version": 99}}"#, "upgrade"),
+        ("[1]", "JSON object"),
+    ];
+    let mut records =
+        read("c.jsonl", lines.map(|(line, _)| line).join("\n") + "\n{\"text\": \"Fine.\"}");
+    assert_eq!(sentences(&records.pop().unwrap().unwrap()), ["Fine."]);
+    assert_eq!(records.len(), lines.len());
+    for (index, (record, (_, cause))) in records.into_iter().zip(lines).enumerate() {
+        assert_fails(record, &[&format!("c.jsonl:{}: ", index + 1), cause]);
+    }
+}
+
+#[test]
+fn a_cut_off_archive_gives_its_whole_records_and_an_error() {
+    let whole = gzip(mrcsum_tests::toy_corpus(200, 0).as_bytes());
+    let mut records = read("c.jsonl.gz", &whole[..whole.len() * 3 / 4]);
+    assert_fails(records.pop().unwrap(), &["c.jsonl.gz:", "cut off"]);
+    assert!(!records.is_empty() && records.iter().all(Result::is_ok));
+}
+
+#[test]
+fn other_formats_are_refused_by_name() {
+    let cases: [(&str, &[u8], &str); 7] = [
+        ("a.txt", b"%PDF-1.7 text", "PDF"),
+        ("a.docx", b"PK\x03\x04", "Office"),
+        ("a.txt", b"\n<!DOCTYPE html><p>Hello.", "HTML"),
+        ("a.json", b"[ {\"text\": \"Hi.\"}]", "JSON array"),
+        ("a.json", b"{\n  \"text\": \"Hi.\"\n}", "indented"),
+        ("a.bin", b"\x7fELF\x02\0\0", "not text"),
+        ("a.txt", b"Caf\xc3\xa9 caf\xc3\xa9 caf\xc3", "byte 15"),
+    ];
+    for (name, bytes, cause) in cases {
+        assert_fails(only(name, bytes), &[name, cause]);
+    }
+}
+
+#[test]
+fn size_limits_name_their_option() {
+    let record = |size| format!("{{\"text\": \"{}\"}}", "a".repeat(size)).into_bytes();
+    for (name, bytes) in
+        [("a.txt.gz", gzip(&[b'a'; 5000])), ("a.jsonl", record(1001)), ("a.jsonl", record(2 << 20))]
+    {
+        let error = only(name, bytes).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::TooLarge);
+        assert_fails(Err::<(), _>(error), &[name, "1000", "--max-bytes"]);
+    }
+}
+
+#[test]
+fn a_folder_is_read_in_order_without_hidden_files() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("b")).unwrap();
+    for (name, text) in
+        [("c.txt", "Third."), ("b/x.txt", "Second."), ("a.txt", "First."), (".DS_Store", "\0")]
+    {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let texts: Vec<String> = Reader::new()
+        .open(folder.path())
+        .map(|entry| entry.unwrap().parse().unwrap().document().text().into())
+        .collect();
+    assert_eq!(texts, ["First.", "Second.", "Third."]);
+}

@@ -1,0 +1,221 @@
+//! From a recipe and a corpus to a model folder, and back to summaries.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use mrcsum::encoder::{Transformer, Tuning};
+use mrcsum::formats::Reader;
+use mrcsum::nn::{Params, WeightFile};
+use mrcsum::{Document, ErrorKind, Event, Labeler, Length, Loader, Model, Training};
+use mrcsum_tests::{fixture, tiny_encoder, toy_corpus, toy_recipe, values};
+use tempfile::TempDir;
+
+use crate::assert_fails;
+
+pub(crate) struct Workbench(TempDir);
+
+impl Workbench {
+    pub(crate) fn new() -> Self {
+        let bench = Self(tempfile::tempdir().unwrap());
+        std::fs::write(bench.path("train.jsonl"), toy_corpus(60, 1)).unwrap();
+        std::fs::write(bench.path("validation.jsonl"), toy_corpus(9, 2)).unwrap();
+        bench
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn training<'a>(&self, recipe: &str) -> Training<'a> {
+        Training::new(
+            recipe.parse().unwrap(),
+            [self.path("train.jsonl")],
+            [self.path("validation.jsonl")],
+        )
+    }
+}
+
+pub(crate) fn load(folder: &Path) -> Model {
+    Model::load(folder.to_str().unwrap()).unwrap()
+}
+
+/// Of 30 new documents, how many `model` summarizes exactly. Chance is 5.
+pub(crate) fn correct(model: &Model) -> usize {
+    let corpus = toy_corpus(30, 3);
+    let records = Reader::new()
+        .read("test.jsonl", corpus.as_bytes())
+        .map(|entry| entry.unwrap().parse().unwrap());
+    records
+        .filter(|record| {
+            Some(&*model.summarize(record.document(), Length::Auto).unwrap().to_string())
+                == record.summary()
+        })
+        .count()
+}
+
+#[test]
+fn each_kind_of_model_learns_a_rule_and_its_length() {
+    for encoder in [String::new(), tiny_encoder("'frozen'"), tiny_encoder("'full'")] {
+        let bench = Workbench::new();
+        let report = bench.training(&toy_recipe(&encoder)).run(bench.path("model")).unwrap();
+        assert_eq!((report.examples, report.outcome.steps), (60, 60));
+        assert!(correct(&load(&bench.path("model"))) >= 24, "{encoder}");
+        let weights = WeightFile::open(&bench.path("model/weights.safetensors")).unwrap();
+        assert_eq!(
+            weights.names().all(|name| name.starts_with("head.")),
+            !encoder.contains("full")
+        );
+        assert!(!bench.path("model/state-cache").exists());
+    }
+}
+
+#[test]
+fn the_papers_model_trains_its_encoder_and_its_topics() {
+    let bench = Workbench::new();
+    let recipe = format!(
+        "name = 'paper'\n[query]\nlda_topics = 3\n[training]\nepochs = 1\nweight_decay = 0\n{}",
+        tiny_encoder("'full'")
+    );
+    bench.training(&recipe).run(bench.path("model")).unwrap();
+    let [base, tuned] =
+        [fixture("encoders/bert/model.safetensors"), bench.path("model/weights.safetensors")]
+            .map(|path| WeightFile::open(&path).unwrap());
+    for name in base.names().filter(|name| !name.ends_with("key.bias")) {
+        assert_ne!(
+            values(&base.tensor(name).unwrap()),
+            values(&tuned.tensor(name).unwrap()),
+            "{name}"
+        );
+    }
+    let checkpoint = WeightFile::open(&bench.path("model/checkpoint.safetensors")).unwrap();
+    assert!(
+        values(&checkpoint.tensor("adamw.square.head.pooler.topics.weight").unwrap())
+            .iter()
+            .all(|&square| square > 0.0)
+    );
+}
+
+#[test]
+fn a_stopped_run_resumes_to_the_same_files_on_other_threads() {
+    for tuning in ["'frozen'", "'full'"] {
+        let (bench, recipe) = (Workbench::new(), toy_recipe(&tiny_encoder(tuning)));
+        crate::on_threads(1, || bench.training(&recipe).run(bench.path("unbroken"))).unwrap();
+        for last in [2, 20, 31] {
+            let stop = |event: Event<'_>| match event {
+                Event::Step { done, .. } if done == last => ControlFlow::Break(()),
+                _ => ControlFlow::Continue(()),
+            };
+            let error = bench
+                .training(&recipe)
+                .resume(true)
+                .progress(&stop)
+                .run(bench.path("broken"))
+                .unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::Cancelled);
+        }
+        crate::on_threads(3, || bench.training(&recipe).resume(true).run(bench.path("broken")))
+            .unwrap();
+        for file in [
+            "weights.safetensors",
+            "checkpoint.safetensors",
+            "metrics.jsonl",
+            "topics.safetensors",
+            "config.json",
+        ] {
+            let [unbroken, broken] = ["unbroken", "broken"]
+                .map(|run| std::fs::read(bench.path(run).join(file)).unwrap());
+            assert!(unbroken == broken, "{file} differs");
+        }
+    }
+}
+
+#[test]
+fn a_run_never_writes_over_something_else() {
+    let (bench, recipe) = (Workbench::new(), toy_recipe(""));
+    assert_fails(bench.training(&recipe).resume(true).run(bench.path("")), &["not empty"]);
+    bench.training(&recipe).run(bench.path("model")).unwrap();
+    assert_fails(bench.training(&recipe).run(bench.path("model")), &["--resume"]);
+    assert_fails(
+        bench.training(&toy_recipe("clip = 2")).resume(true).run(bench.path("model")),
+        &["another recipe"],
+    );
+    std::fs::write(bench.path("train.jsonl"), toy_corpus(60, 9)).unwrap();
+    assert_fails(bench.training(&recipe).resume(true).run(bench.path("model")), &["other data"]);
+}
+
+#[test]
+fn a_run_starts_from_its_init() {
+    let bench = Workbench::new();
+    bench.training(&toy_recipe("")).run(bench.path("first")).unwrap();
+    let idle = toy_recipe(&tiny_encoder("'frozen'"))
+        .replace("0.02", "1e-9")
+        .replace("epochs = 4", "epochs = 1");
+    bench
+        .training(&format!("init = '{}'\n{idle}", bench.path("first").display()))
+        .run(bench.path("second"))
+        .unwrap();
+    assert!(correct(&load(&bench.path("second"))) >= 24);
+}
+
+#[test]
+fn given_labels_come_first_and_the_unusable_are_counted() {
+    struct Nothing;
+    impl Labeler for Nothing {
+        fn label(&self, _: &Document, _: &str) -> Vec<usize> {
+            Vec::new()
+        }
+        fn settings(&self) -> Vec<(&'static str, String)> {
+            Vec::new()
+        }
+    }
+    let bench = Workbench::new();
+    std::fs::write(
+        bench.path("train.jsonl"),
+        toy_corpus(4, 1)
+            + "{\"sentences\": [\"A boat.\", \"A pier.\"], \"extract\": [1]}\nbroken\n",
+    )
+    .unwrap();
+    let report =
+        bench.training(&toy_recipe("")).labeler(&Nothing).run(bench.path("model")).unwrap();
+    assert_eq!((report.examples, report.unlabelled, report.bad_records), (1, 4, 1));
+}
+
+#[test]
+fn an_encoder_of_ones_own_plugs_in() {
+    let bench = Workbench::new();
+    let encoder = Arc::new(
+        Transformer::load(&fixture("encoders/bert"), Tuning::Frozen, &Params::new()).unwrap(),
+    );
+    bench
+        .training(&toy_recipe("[encoder]\nwindow = 64"))
+        .encoder(encoder.clone())
+        .run(bench.path("model"))
+        .unwrap();
+    let name = bench.path("model").display().to_string();
+    assert!(correct(&Loader::new().encoder(encoder).load(&name).unwrap()) >= 24);
+    assert_fails(Model::load(&name), &["neither"]);
+}
+
+#[test]
+fn a_bad_recipe_names_the_setting() {
+    let cases = [
+        (toy_recipe("epoch = 3"), "epoch"),
+        (toy_recipe("warmup = 2"), "training.warmup"),
+        (toy_recipe("[selection]\nmin_sentences = 9"), "selection.min_sentences"),
+        ("name = 'x'".into(), "surface_features"),
+    ];
+    for (recipe, setting) in cases {
+        assert_fails(recipe.parse::<mrcsum::Recipe>(), &[setting]);
+    }
+}
+
+#[test]
+fn the_committed_recipes_are_valid() {
+    let recipes: Vec<_> = fixture("../../docs/recipes")
+        .read_dir()
+        .unwrap()
+        .map(|file| mrcsum::Recipe::read(file.unwrap().path()).unwrap())
+        .collect();
+    assert!(recipes.len() >= 2);
+}

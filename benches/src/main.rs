@@ -1,41 +1,89 @@
 //! mrcsum's side of the comparisons in `peers/`.
 //!
-//! It loads the encoder in the folder given, then answers each JSON line on standard input with one
-//! on standard output, so that a script can interleave its runs with a peer's.
+//! It answers each JSON line on standard input with one on standard output, so that a script can
+//! interleave its runs with a peer's.
 
+mod peak;
+
+use std::error::Error;
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use mrcsum::encoder::{Transformer, Tuning};
-use mrcsum::nn::{Encoder, Params, Pass, Sequence};
+use mrcsum::encoder::{Setup, Transformer, Tuning};
+use mrcsum::nn::{AdamW, Encoder, Params, Pass, Sequence};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Request {
     Tokenize(String),
-    States(Vec<u32>),
-    Forward(Vec<u32>),
+    States(Input),
+    /// The seconds of a forward pass.
+    Forward(Input),
+    /// The seconds of a forward and a backward pass with dropout, and an AdamW step.
+    Train(Input),
+    /// The GFLOP/s of this many threads that do nothing but multiply and add.
+    Peak(usize),
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let folder: PathBuf = std::env::args_os().nth(1).ok_or("usage: peer-worker ENCODER")?.into();
-    let encoder = Transformer::load(&folder, Tuning::Frozen, &Params::new())?;
-    for line in std::io::stdin().lines() {
-        let request = serde_json::from_str(&line?)?;
+#[derive(Deserialize)]
+struct Input {
+    tokens: Vec<u32>,
+    globals: Vec<usize>,
+}
+
+impl Input {
+    fn batch(self) -> [Sequence; 1] {
+        [Sequence::new(self.tokens).with_globals(self.globals)]
+    }
+}
+
+struct Worker {
+    encoder: Transformer,
+    optimizer: AdamW,
+    steps: u64,
+}
+
+impl Worker {
+    fn answer(&mut self, request: Request) -> Result<Value, Box<dyn Error>> {
         let started = Instant::now();
-        let answer = match request {
-            Request::Tokenize(text) => json!(encoder.tokenize(&text)?),
-            Request::States(tokens) => {
-                json!(encoder.encode(&[Sequence::new(tokens)], Pass::INFERENCE)?.to_vec2::<f32>()?)
+        match request {
+            Request::Tokenize(text) => return Ok(json!(self.encoder.tokenize(&text)?)),
+            Request::Peak(threads) => return Ok(json!(peak::gflops(threads))),
+            Request::States(input) => {
+                return Ok(json!(
+                    self.encoder.encode(&input.batch(), Pass::INFERENCE)?.to_vec2::<f32>()?
+                ));
             }
-            Request::Forward(tokens) => {
-                encoder.encode(&[Sequence::new(tokens)], Pass::INFERENCE)?;
-                json!(started.elapsed().as_secs_f64())
+            Request::Forward(input) => drop(self.encoder.encode(&input.batch(), Pass::INFERENCE)?),
+            Request::Train(input) => {
+                self.steps += 1;
+                let loss = self
+                    .encoder
+                    .encode(&input.batch(), Pass::training(self.steps))?
+                    .sqr()?
+                    .mean_all()?;
+                self.optimizer.accumulate(&loss.backward()?, 1.0)?;
+                self.optimizer.step(self.optimizer.gradient_norm().recip().min(1.0), |_| 1e-5)?;
             }
-        };
+        }
+        Ok(json!(started.elapsed().as_secs_f64()))
+    }
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let usage = "usage: peer-worker ENCODER [--int8] [--train] [--checkpointing]";
+    let folder: PathBuf = std::env::args_os().nth(1).ok_or(usage)?.into();
+    let has = |flag: &str| std::env::args_os().any(|argument| argument == flag);
+    let params = Params::new().trainable(has("--train")).int8(has("--int8"));
+    let mut setup = Setup::from(Tuning::Full);
+    setup.gradient_checkpointing = has("--checkpointing");
+    let encoder = Transformer::load(&folder, setup, &params)?;
+    let mut worker = Worker { encoder, optimizer: AdamW::new(&params.variables(), 0.01), steps: 0 };
+    for line in std::io::stdin().lines() {
+        let answer = worker.answer(serde_json::from_str(&line?)?)?;
         writeln!(std::io::stdout(), "{answer}")?;
     }
     Ok(())

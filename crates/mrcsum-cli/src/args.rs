@@ -144,8 +144,20 @@ impl EncoderFlags {
         }
         Ok(self.encoder.as_ref())
     }
+}
 
+#[derive(Args)]
+pub(crate) struct InferenceFlags {
+    #[command(flatten)]
+    encoder: EncoderFlags,
+    /// Run the encoder in 8-bit integers: faster, with slightly different scores
+    #[arg(long)]
+    int8: bool,
+}
+
+impl InferenceFlags {
     pub(crate) fn loader<'a>(&self, console: &'a Console) -> Outcome<Loader<'a>> {
-        Ok(self.folder()?.into_iter().fold(Loader::new().progress(console), Loader::encoder_folder))
+        let loader = Loader::new().progress(console).int8(self.int8);
+        Ok(self.encoder.folder()?.into_iter().fold(loader, Loader::encoder_folder))
     }
 }

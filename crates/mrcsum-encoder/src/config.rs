@@ -6,6 +6,8 @@ use serde::Deserialize;
 
 pub(crate) const FILE: &str = "config.json";
 
+const ARCHITECTURES: [&str; 4] = ["bert", "roberta", "xlm-roberta", "longformer"];
+
 /// How transformers draws a fresh weight.
 pub(crate) const FRESH: Init = Init::Normal(0.02);
 
@@ -27,6 +29,17 @@ pub(crate) struct Config {
     hidden_act: String,
     position_embedding_type: String,
     is_decoder: bool,
+    pad_token_id: Option<usize>,
+    /// Only a Longformer has one.
+    pub(crate) attention_window: Option<Windows>,
+}
+
+/// The width of Longformer's sliding window.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum Windows {
+    All(usize),
+    ByLayer(Vec<usize>),
 }
 
 impl Default for Config {
@@ -46,6 +59,8 @@ impl Default for Config {
             hidden_act: "gelu".into(),
             position_embedding_type: "absolute".into(),
             is_decoder: false,
+            pad_token_id: None,
+            attention_window: None,
         }
     }
 }
@@ -57,30 +72,60 @@ impl Config {
         Self::parse(&text).map_err(|cause| Error::new(ErrorKind::Model, cause).at(path.display()))
     }
 
+    /// RoBERTa and its heirs count positions from just past the padding token's id.
+    pub(crate) fn first_position(&self) -> usize {
+        if self.model_type == "bert" { 0 } else { self.pad_token_id.unwrap_or(1).saturating_add(1) }
+    }
+
+    pub(crate) fn max_tokens(&self) -> usize {
+        self.max_position_embeddings.saturating_sub(self.first_position())
+    }
+
+    /// How far a token of a layer sees to each side, if not to the ends.
+    pub(crate) fn reach(&self, layer: usize) -> Option<usize> {
+        match self.attention_window.as_ref()? {
+            Windows::All(window) => Some(window / 2),
+            Windows::ByLayer(windows) => Some(windows.get(layer)? / 2),
+        }
+    }
+
     fn parse(text: &str) -> Result<Self, String> {
-        let config: Self = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        let fields: serde_json::Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
             .map_err(|error| error.to_string())?;
-        let unsupported =
-            |what: &str, name: &str| Err(format!("the {what} `{name}` is not supported"));
-        if config.model_type != "bert" {
+        // First, since another architecture's fields may not even have the types of these.
+        if let Some(name) =
+            fields["model_type"].as_str().filter(|name| !ARCHITECTURES.contains(name))
+        {
             return Err(format!(
-                "the architecture `{}` is not supported: use bert",
-                config.model_type
+                "the architecture `{name}` is not supported: use one of {}",
+                ARCHITECTURES.join(", ")
             ));
         }
-        if config.hidden_act != "gelu" {
-            return unsupported("activation", &config.hidden_act);
-        }
-        if config.position_embedding_type != "absolute" {
-            return unsupported("position embedding", &config.position_embedding_type);
-        }
-        if config.is_decoder {
-            return unsupported("setting", "is_decoder");
-        }
-        let (width, heads) = (config.hidden_size, config.num_attention_heads);
-        if width == 0 || config.intermediate_size == 0 || !width.is_multiple_of(heads) {
-            return Err(format!("a hidden_size of {width} cannot be split among {heads} heads"));
-        }
-        Ok(config)
+        let mut config: Self = serde_json::from_value(fields).map_err(|error| error.to_string())?;
+        let window = config.attention_window.take().unwrap_or(Windows::All(512));
+        config.attention_window = (config.model_type == "longformer").then_some(window);
+        config.check().map(|()| config)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let (width, heads) = (self.hidden_size, self.num_attention_heads);
+        let lacks_window = |layer| self.reach(layer).is_none_or(|reach| reach == 0);
+        Err(if self.hidden_act != "gelu" {
+            format!("the activation `{}` is not supported", self.hidden_act)
+        } else if self.position_embedding_type != "absolute" {
+            format!("the position embedding `{}` is not supported", self.position_embedding_type)
+        } else if self.is_decoder {
+            "a decoder is not supported".into()
+        } else if [width, self.intermediate_size, self.max_tokens()].contains(&0) {
+            "hidden_size, intermediate_size and max_position_embeddings leave no room".into()
+        } else if !width.is_multiple_of(heads) {
+            format!("a hidden_size of {width} cannot be split among {heads} heads")
+        } else if self.attention_window.is_some()
+            && (0..self.num_hidden_layers.min(1024)).any(lacks_window)
+        {
+            "attention_window needs a width of at least 2 for each layer".into()
+        } else {
+            return Ok(());
+        })
     }
 }

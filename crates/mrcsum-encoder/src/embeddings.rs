@@ -1,4 +1,4 @@
-use mrcsum_nn::candle::{self, Tensor, bail};
+use mrcsum_nn::candle::{self, Tensor};
 use mrcsum_nn::{Embedding, LayerNorm, Params, Pass, Sequence, dropout};
 
 use crate::config::{Config, FRESH};
@@ -10,6 +10,7 @@ pub(crate) struct Embeddings {
     segments: Embedding,
     norm: LayerNorm,
     dropout: f32,
+    first_position: u32,
 }
 
 impl Embeddings {
@@ -27,14 +28,17 @@ impl Embeddings {
                 config.layer_norm_eps,
             )?,
             dropout: config.hidden_dropout_prob,
+            first_position: config.first_position() as u32,
         })
     }
 
     /// `[tokens, width]` for the whole batch.
     pub(crate) fn forward(&self, batch: &[Sequence], pass: Pass) -> candle::Result<Tensor> {
         let tokens: Vec<u32> = batch.iter().flat_map(Sequence::tokens).copied().collect();
-        let positions: Vec<u32> =
-            batch.iter().flat_map(|sequence| 0..sequence.tokens().len() as u32).collect();
+        let positions: Vec<u32> = batch
+            .iter()
+            .flat_map(|sequence| (self.first_position..).take(sequence.tokens().len()))
+            .collect();
         let words = splice_vectors(self.words.forward(&tokens)?, batch)?;
         let places =
             self.positions.forward(&positions)?.broadcast_add(&self.segments.forward(&[0])?)?;
@@ -49,9 +53,6 @@ fn splice_vectors(words: Tensor, batch: &[Sequence]) -> candle::Result<Tensor> {
         let length = sequence.tokens().len();
         if let Some((position, vectors)) = sequence.vectors() {
             let count = vectors.dim(0)?;
-            if position + count > length {
-                bail!("{count} vectors at position {position} overrun a sequence of {length}");
-            }
             pieces.extend([words.narrow(0, copied, start + position - copied)?, vectors.clone()]);
             copied = start + position + count;
         }

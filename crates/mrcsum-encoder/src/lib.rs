@@ -15,16 +15,22 @@
 
 mod checkpoint;
 mod config;
+#[cfg(feature = "distilbert")]
+mod distilbert;
 mod embeddings;
 mod hub;
 mod layer;
+mod lengthen;
+mod self_attention;
+mod setup;
 mod source;
 mod tokenizer;
 mod transformer;
-mod tuning;
 mod windows;
 
+#[cfg(feature = "distilbert")]
+pub use distilbert::DistilBert;
+pub use setup::{Longformer, Setup, Tuning};
 pub use source::Source;
 pub use transformer::Transformer;
-pub use tuning::Tuning;
 pub use windows::{Window, WindowPlanner};

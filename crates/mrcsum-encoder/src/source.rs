@@ -6,8 +6,12 @@ use mrcsum_core::{Error, ErrorKind, Progress, Result};
 use crate::hub::Repository;
 use crate::{checkpoint, config, tokenizer};
 
-/// Every file that an encoder needs. The config is last, so that it vouches for a whole copy.
-pub(crate) const FILES: [&str; 3] = [tokenizer::FILE, checkpoint::FILE, config::FILE];
+/// The files that make up the encoder in `folder`. The config is last, to vouch for a whole copy.
+pub(crate) fn files(folder: &Path) -> Result<Vec<String>> {
+    let entry = checkpoint::entry(folder)?;
+    let others = [entry, tokenizer::FILE, config::FILE].map(String::from);
+    Ok(checkpoint::shards(folder, entry)?.into_iter().chain(others).collect())
+}
 
 /// Where an encoder's files are: on the Hugging Face hub or in a folder.
 #[derive(Clone, Debug)]
@@ -59,7 +63,7 @@ impl Source {
             )
             .at(target.display()));
         }
-        for name in FILES {
+        for name in &files(&folder)? {
             let path = folder.join(name);
             let mut file = std::fs::File::open(&path).map_err(|error| Error::io(&path, error))?;
             let path = target.join(name);

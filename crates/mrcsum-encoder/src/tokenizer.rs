@@ -32,10 +32,16 @@ impl Tokenizer {
     }
 
     pub(crate) fn tokenize(&self, text: &str) -> Result<Vec<u32>> {
-        let encoding = self
-            .inner
-            .encode_fast(text, false)
-            .map_err(|cause| Error::new(ErrorKind::Input, cause))?;
-        Ok(encoding.get_ids().to_vec())
+        let tokens = self.encode(text)?;
+        // XLM-R's vocabulary has its markers as ordinary pieces too, so they are taken apart.
+        if tokens.iter().any(|token| [self.markers.start, self.markers.separator].contains(token)) {
+            return self.encode(&text.replace("s>", "s >"));
+        }
+        Ok(tokens)
+    }
+
+    fn encode(&self, text: &str) -> Result<Vec<u32>> {
+        let encoding = self.inner.encode_fast(text, false);
+        Ok(encoding.map_err(|cause| Error::new(ErrorKind::Input, cause))?.get_ids().to_vec())
     }
 }

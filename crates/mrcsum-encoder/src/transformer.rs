@@ -1,44 +1,71 @@
 use std::path::Path;
 
 use mrcsum_core::Result;
-use mrcsum_nn::candle::{self, Tensor, bail};
-use mrcsum_nn::{Attention, Encoder, Markers, Params, Pass, Sequence};
+use mrcsum_nn::candle::{self, Tensor};
+use mrcsum_nn::{Attention, Encoder, Markers, Params, Pass, Sequence, recomputed};
 use rayon::prelude::*;
 
 use crate::config::Config;
 use crate::embeddings::Embeddings;
 use crate::layer::Layer;
+use crate::lengthen::lengthen;
 use crate::tokenizer::Tokenizer;
-use crate::{Tuning, checkpoint};
+use crate::{Setup, Tuning, checkpoint};
 
-/// A BERT encoder with its tokenizer.
+/// A BERT, RoBERTa, XLM-R or Longformer encoder, with its tokenizer.
 pub struct Transformer {
     config: Config,
     tokenizer: Tokenizer,
     embeddings: Embeddings,
-    layers: Vec<Layer>,
+    /// Each layer and, under gradient checkpointing, its trainable weights.
+    layers: Vec<(Layer, Option<Vec<Tensor>>)>,
     fingerprint: Vec<f32>,
 }
 
 impl Transformer {
-    /// Loads a folder in Hugging Face's layout.
+    /// Loads a folder in Hugging Face's layout: `config.json`, `tokenizer.json`, and the weights in
+    /// safetensors or in `pytorch_model.bin`, whole or in shards.
     ///
     /// Weights in the files of `params`, such as fine-tuned ones, take the place of the folder's.
-    /// If `params` is trainable, the weights that `tuning` names join its variables.
-    pub fn load(folder: &Path, tuning: Tuning, params: &Params) -> Result<Self> {
-        let config = Config::read(folder)?;
-        let trainable = params.is_trainable() && tuning == Tuning::Full;
-        let base = checkpoint::open(folder)?;
-        let fingerprint = checkpoint::fingerprint(&base, config.num_hidden_layers)?;
-        let params = params.clone().with_file(base).with_seed(None).trainable(trainable);
-        let layer = |index| Layer::new(&params.scope("encoder.layer").scope(index), &config);
+    /// If `params` is trainable, the weights that the [`Tuning`] names join its variables. LoRA's
+    /// come from its files or its seed.
+    pub fn load(folder: &Path, setup: impl Into<Setup>, params: &Params) -> Result<Self> {
+        let setup = setup.into();
+        setup.validate()?;
+        let mut config = Config::read(folder)?;
+        let mut weights = checkpoint::open(folder)?;
+        let fingerprint = checkpoint::fingerprint(&weights, config.num_hidden_layers)?;
+        if let Some(size) = setup.longformer {
+            weights = lengthen(&mut config, weights, size)?;
+        }
+        let pretrained = params.clone().with_file(weights).with_seed(None);
+        let pretrained = |tuned: bool| pretrained.clone().trainable(tuned && params.is_trainable());
+
+        let layer = |index: usize| {
+            let (scope, depth) =
+                (format!("encoder.layer.{index}"), config.num_hidden_layers - index);
+            let own = params.scope(&scope);
+            let (tuned, lora) = match setup.tuning {
+                Tuning::Frozen => (false, None),
+                Tuning::Top(count) => (depth <= count, None),
+                Tuning::Lora { rank, alpha } => (false, Some((&own, rank, alpha))),
+                Tuning::Full => (true, None),
+            };
+            let layer = Layer::new(&pretrained(tuned).scope(&scope), lora, &config, index)?;
+            let trainable =
+                || own.variables().iter().map(|(_, weight)| weight.as_tensor().clone()).collect();
+            Ok((layer, setup.gradient_checkpointing.then(trainable)))
+        };
         let (tokenizer, layers) = rayon::join(
             || Tokenizer::read(folder),
             || (0..config.num_hidden_layers).into_par_iter().map(layer).collect::<Vec<_>>(),
         );
         Ok(Self {
             tokenizer: tokenizer?,
-            embeddings: Embeddings::new(&params.scope("embeddings"), &config)?,
+            embeddings: Embeddings::new(
+                &pretrained(setup.tuning == Tuning::Full).scope("embeddings"),
+                &config,
+            )?,
             layers: layers.into_iter().collect::<Result<_>>()?,
             config,
             fingerprint,
@@ -58,7 +85,7 @@ impl Encoder for Transformer {
     }
 
     fn max_tokens(&self) -> usize {
-        self.config.max_position_embeddings
+        self.config.max_tokens()
     }
 
     fn markers(&self) -> Markers {
@@ -70,20 +97,22 @@ impl Encoder for Transformer {
     }
 
     fn encode(&self, batch: &[Sequence], pass: Pass) -> candle::Result<Tensor> {
-        let lengths: Vec<usize> = batch.iter().map(|sequence| sequence.tokens().len()).collect();
-        if let Some(length) =
-            lengths.iter().find(|&&length| length == 0 || length > self.max_tokens())
-        {
-            bail!("a sequence needs 1 to {} tokens, not {length}", self.max_tokens());
-        }
+        batch.iter().try_for_each(|sequence| sequence.check(self.max_tokens()))?;
         let attention = Attention::new(
             self.config.num_attention_heads,
             self.config.attention_probs_dropout_prob,
-            &lengths,
+            batch,
         );
         let mut states = self.embeddings.forward(batch, pass.at(0))?;
-        for (index, layer) in self.layers.iter().enumerate() {
-            states = layer.forward(&states, &attention, pass.at(1 + index))?;
+        for (index, (layer, checkpointed)) in self.layers.iter().enumerate() {
+            let pass = pass.at(1 + index);
+            states = match checkpointed {
+                None => layer.forward(&states, &attention, pass)?,
+                Some(weights) => {
+                    let (layer, attention) = (layer.clone(), attention.clone());
+                    recomputed(&states, weights, move |x| layer.forward(x, &attention, pass))?
+                }
+            };
         }
         Ok(states)
     }

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use mrcsum_nn::Markers;
+use mrcsum_nn::{Markers, Sequence};
 
 /// One input of the encoder: `[CLS] query [SEP] sentence [SEP] sentence [SEP]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +15,12 @@ impl Window {
     /// The token ids, markers included.
     pub fn tokens(&self) -> &[u32] {
         &self.tokens
+    }
+
+    /// The encoder's input. `[CLS]` and the query get global attention, as Longformer's authors
+    /// give it to a question.
+    pub fn sequence(&self) -> Sequence {
+        Sequence::new(self.tokens.clone()).with_globals(0..self.query.end)
     }
 
     /// The positions of the query. An empty query is stood for by `[CLS]`.

@@ -1,4 +1,4 @@
-use candle_core::Tensor;
+use candle_core::{Tensor, bail};
 
 use crate::Pass;
 
@@ -46,12 +46,13 @@ impl Markers {
 pub struct Sequence {
     tokens: Vec<u32>,
     vectors: Option<(usize, Tensor)>,
+    globals: Vec<usize>,
 }
 
 impl Sequence {
     /// A sequence of these tokens, markers included.
     pub fn new(tokens: Vec<u32>) -> Self {
-        Self { tokens, vectors: None }
+        Self { tokens, vectors: None, globals: Vec::new() }
     }
 
     /// Feeds the rows of `vectors`, `[count, width]`, in place of the embeddings of the tokens
@@ -59,6 +60,39 @@ impl Sequence {
     #[must_use]
     pub fn with_vectors(self, position: usize, vectors: Tensor) -> Self {
         Self { vectors: Some((position, vectors)), ..self }
+    }
+
+    /// Gives the tokens at `positions` global attention: they see, and are seen by, every token.
+    /// An encoder without a sliding window does that for all tokens anyway.
+    #[must_use]
+    pub fn with_globals(mut self, positions: impl IntoIterator<Item = usize>) -> Self {
+        self.globals.extend(positions);
+        self.globals.sort_unstable();
+        self.globals.dedup();
+        self
+    }
+
+    /// Fails unless there are 1 to `max_tokens` tokens, and every position given is among them.
+    pub fn check(&self, max_tokens: usize) -> candle_core::Result<()> {
+        let length = self.tokens.len();
+        if !(1..=max_tokens).contains(&length) {
+            bail!("a sequence needs 1 to {max_tokens} tokens, not {length}");
+        }
+        let vectors_end = self
+            .vectors()
+            .map(|(position, vectors)| vectors.dim(0).map(|count| position + count))
+            .transpose()?;
+        match vectors_end.max(self.globals.last().map(|last| last + 1)) {
+            Some(end) if end > length => {
+                bail!("position {} is outside a sequence of {length}", end - 1)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The positions with global attention, ascending.
+    pub fn globals(&self) -> &[usize] {
+        &self.globals
     }
 
     /// The token ids.

@@ -15,6 +15,7 @@ mod graph;
 mod kernels;
 mod layers;
 mod pass;
+mod recompute;
 mod weights;
 
 pub use candle_core as candle;
@@ -27,4 +28,5 @@ pub use layers::{
     gelu,
 };
 pub use pass::Pass;
+pub use recompute::recomputed;
 pub use weights::{Init, Params, Precision, Variables, WeightFile, write_weights};

@@ -26,7 +26,12 @@ impl Pass {
     pub(crate) fn mask(self, rate: f32) -> Option<Mask> {
         let threshold = (f64::from(rate) * 2f64.powi(32)) as u32;
         let scale = 1.0 / (1.0 - rate);
-        self.seed.filter(|_| rate > 0.0).map(|seed| Mask { seed, threshold, scale })
+        self.seed.filter(|_| rate > 0.0).map(|seed| Mask {
+            seed,
+            threshold,
+            scale,
+            first_column: 0,
+        })
     }
 }
 
@@ -36,14 +41,20 @@ pub(crate) struct Mask {
     seed: u64,
     threshold: u32,
     scale: f32,
+    first_column: u32,
 }
 
 impl Mask {
+    /// The mask for rows that start at `column`.
+    pub(crate) fn at_column(self, column: usize) -> Self {
+        Self { first_column: column as u32, ..self }
+    }
+
     /// Zeroes the dropped entries of a row and scales up the rest.
     #[inline(always)]
     pub(crate) fn apply(self, row: usize, values: &mut [f32]) {
         let key = mix(self.seed ^ row as u64);
-        let (low, high) = (key as u32, (key >> 32) as u32);
+        let (low, high) = ((key as u32).wrapping_add(self.first_column), (key >> 32) as u32);
         for (column, value) in values.iter_mut().enumerate() {
             let mut hash = (column as u32).wrapping_add(low).wrapping_mul(0x9e37_79b1);
             hash = (hash ^ (hash >> 15) ^ high).wrapping_mul(0x85eb_ca6b);

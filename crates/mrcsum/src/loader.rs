@@ -22,6 +22,7 @@ pub struct Loader<'a> {
     encoder_folder: Option<PathBuf>,
     encoder: Option<Arc<dyn Encoder>>,
     queries: Option<Arc<dyn QueryGenerator>>,
+    int8: bool,
     progress: &'a dyn Progress,
 }
 
@@ -34,7 +35,7 @@ impl Default for Loader<'_> {
 impl<'a> Loader<'a> {
     /// A loader that takes encoders from the Hugging Face hub's cache, downloading them silently.
     pub fn new() -> Self {
-        Self { encoder_folder: None, encoder: None, queries: None, progress: &Silent }
+        Self { encoder_folder: None, encoder: None, queries: None, int8: false, progress: &Silent }
     }
 
     /// Reads the model's base encoder from `folder`, such as one that [`Loader::fetch`] wrote.
@@ -55,6 +56,13 @@ impl<'a> Loader<'a> {
         Self { queries: Some(queries), ..self }
     }
 
+    /// Sets whether the encoder's linear layers compute in 8-bit integers, which is faster and
+    /// changes the scores a little.
+    #[must_use]
+    pub fn int8(self, int8: bool) -> Self {
+        Self { int8, ..self }
+    }
+
     /// Reports downloads to `progress`.
     #[must_use]
     pub fn progress(self, progress: &'a dyn Progress) -> Self {
@@ -67,7 +75,7 @@ impl<'a> Loader<'a> {
             return Ok(Model(baseline));
         }
         let files = ModelFiles::read(&Folder::find(name)?)?;
-        let params = Params::new().with_file(files.weights.clone());
+        let params = Params::new().with_file(files.weights.clone()).int8(self.int8);
         let encoder = files
             .config
             .encoder
@@ -115,7 +123,7 @@ impl<'a> Loader<'a> {
             }
             _ => error,
         })?;
-        let encoder = Transformer::load(&folder, config.tuning, params)?;
+        let encoder = Transformer::load(&folder, config.setup(), params)?;
         config
             .check_fingerprint(encoder.fingerprint())
             .map_err(|error| error.at(folder.display()))?;

@@ -1,52 +1,235 @@
-use mrcsum::encoder::{Source, Transformer, Tuning, WindowPlanner};
+use mrcsum::encoder::{Longformer, Setup, Source, Transformer, Tuning};
 use mrcsum::nn::candle::{Result, Tensor};
-use mrcsum::nn::{Encoder, Markers, Params, Pass, Sequence, WeightFile};
+use mrcsum::nn::{Encoder, Params, Pass, Sequence, WeightFile};
 use mrcsum_tests::{assert_close, fixture, values};
-use proptest::prelude::*;
 
 use crate::{assert_fails, copy_of, edit};
 
+const BACKBONES: [&str; 4] = ["bert", "roberta", "xlm-roberta", "longformer"];
+
+fn load(name: &str, setup: impl Into<Setup>, params: &Params) -> Transformer {
+    Transformer::load(&fixture("encoders").join(name), setup, params).unwrap()
+}
+
 fn bert(tuning: Tuning, params: &Params) -> Transformer {
-    Transformer::load(&fixture("encoders/bert"), tuning, params).unwrap()
+    load("bert", tuning, params)
+}
+
+/// What transformers made of a fixture.
+pub(crate) struct Expected {
+    pub(crate) batch: [Sequence; 1],
+    tensors: WeightFile,
+}
+
+impl Expected {
+    /// Checks on the way that `encoder` finds the same tokens.
+    pub(crate) fn read(name: &str, encoder: &dyn Encoder) -> Self {
+        let folder = fixture("encoders").join(name);
+        let case: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
+        let body = encoder.tokenize(case["text"].as_str().unwrap()).unwrap();
+        assert_eq!(serde_json::json!(body), case["tokens"]);
+        let globals: Vec<usize> = serde_json::from_value(case["globals"].clone()).unwrap();
+        let batch =
+            [Sequence::new([vec![encoder.markers().start], body].concat()).with_globals(globals)];
+        Self { batch, tensors: WeightFile::open(&folder.join("expected.safetensors")).unwrap() }
+    }
+
+    pub(crate) fn tensor(&self, name: &str) -> Tensor {
+        self.tensors.tensor(name).unwrap()
+    }
+
+    /// The states, and the gradient of each variable by name.
+    fn run(
+        &self,
+        encoder: &Transformer,
+        params: &Params,
+        pass: Pass,
+    ) -> Result<(Tensor, Vec<(String, Tensor)>)> {
+        let states = encoder.encode(&self.batch, pass)?;
+        let gradients = (&states * self.tensor("direction"))?.sum_all()?.backward()?;
+        let variables = params.variables();
+        Ok((
+            states,
+            variables
+                .iter()
+                .map(|(name, weight)| (name.into(), gradients.get(weight).expect(name).clone()))
+                .collect(),
+        ))
+    }
 }
 
 #[test]
 fn tokens_states_and_gradients_equal_transformers() -> Result<()> {
-    let params = Params::new().trainable(true);
-    let encoder = bert(Tuning::Full, &params);
-    let case: serde_json::Value =
-        serde_json::from_slice(&std::fs::read(fixture("encoders/bert/expected.json"))?).unwrap();
-    let body = encoder.tokenize(case["text"].as_str().unwrap()).unwrap();
-    assert_eq!(serde_json::json!(body), case["tokens"]);
-
-    let expected = WeightFile::open(&fixture("encoders/bert/expected.safetensors")).unwrap();
-    let batch = [Sequence::new([vec![encoder.markers().start], body].concat())];
-    let states = encoder.encode(&batch, Pass::INFERENCE)?;
-    assert_close("states", &states, &expected.tensor("states").unwrap(), 1e-5);
-    assert_eq!(
-        values(&bert(Tuning::Frozen, &params).encode(&batch, Pass::INFERENCE)?),
-        values(&states)
-    );
-
-    let gradients = (states * expected.tensor("direction").unwrap())?.sum_all()?.backward()?;
-    assert_eq!(params.variables().iter().len(), expected.names().count() - 2);
-    for (name, variable) in params.variables().iter() {
-        assert_close(
-            name,
-            gradients.get(variable).expect(name),
-            &expected.tensor(name).unwrap(),
-            1e-4,
+    for backbone in BACKBONES {
+        let params = Params::new().trainable(true);
+        let encoder = load(backbone, Tuning::Full, &params);
+        let expected = Expected::read(backbone, &encoder);
+        let (states, gradients) = expected.run(&encoder, &params, Pass::INFERENCE)?;
+        assert_close(backbone, &states, &expected.tensor("states"), 1e-5);
+        assert_eq!(
+            values(
+                &load(backbone, Tuning::Frozen, &params)
+                    .encode(&expected.batch, Pass::INFERENCE)?
+            ),
+            values(&states)
         );
+        assert_eq!(
+            gradients.len(),
+            expected.tensors.names().filter(|name| name.contains('.')).count()
+        );
+        gradients.iter().for_each(|(name, gradient)| {
+            assert_close(name, gradient, &expected.tensor(name), 1e-4)
+        });
+    }
+    Ok(())
+}
+
+#[test]
+fn longformer_equals_transformers_at_every_length_with_and_without_global_tokens() -> Result<()> {
+    let encoder = load("longformer", Tuning::Frozen, &Params::new());
+    let expected = Expected::read("longformer", &encoder);
+    for length in [1, 3, 8, 9, 16, 31] {
+        let local = Sequence::new(expected.batch[0].tokens()[..length].to_vec());
+        for (kind, sequence) in
+            [("global", local.clone().with_globals([0, length - 1])), ("local", local)]
+        {
+            let name = format!("{kind}_{length}");
+            assert_close(
+                &name,
+                &encoder.encode(&[sequence], Pass::INFERENCE)?,
+                &expected.tensor(&name),
+                1e-5,
+            );
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_longformer_is_built_from_roberta_or_bert() -> Result<()> {
+    for backbone in ["roberta", "bert"] {
+        let lengthened = |window| {
+            let mut setup = Setup::default();
+            setup.longformer = Some(Longformer::new(150, window));
+            load(backbone, setup, &Params::new())
+        };
+        // A window that covers the text, and copied projections, leave the model as it was.
+        let expected = Expected::read(backbone, &lengthened(256));
+        assert_close(
+            backbone,
+            &lengthened(256).encode(&expected.batch, Pass::INFERENCE)?,
+            &expected.tensor("states"),
+            1e-5,
+        );
+
+        // The positions repeat after 64, so a text that does too has repeating states.
+        let long =
+            Sequence::new((0..150).map(|position| 10 + position % 32).collect()).with_globals([0]);
+        let states = lengthened(8).encode(&[long], Pass::INFERENCE)?;
+        assert_close(backbone, &states.narrow(0, 74, 60)?, &states.narrow(0, 10, 60)?, 1e-5);
+        assert_ne!(values(&states.narrow(0, 42, 1)?), values(&states.narrow(0, 10, 1)?));
     }
     Ok(())
 }
 
 #[test]
 fn a_batch_gives_each_member_what_it_gets_alone() -> Result<()> {
-    let encoder = bert(Tuning::Frozen, &Params::new());
-    let batch = [3..40, 50..51, 7..20].map(|tokens| Sequence::new(tokens.collect()));
-    let alone = batch.clone().map(|sequence| encoder.encode(&[sequence], Pass::INFERENCE).unwrap());
-    assert_eq!(values(&encoder.encode(&batch, Pass::INFERENCE)?), values(&Tensor::cat(&alone, 0)?));
+    for (backbone, int8) in
+        BACKBONES.into_iter().flat_map(|backbone| [(backbone, false), (backbone, true)])
+    {
+        let encoder = load(backbone, Tuning::Frozen, &Params::new().int8(int8));
+        let batch = [(3..40, vec![0, 20]), (30..31, vec![]), (7..20, vec![12])]
+            .map(|(tokens, globals)| Sequence::new(tokens.collect()).with_globals(globals));
+        let alone =
+            batch.clone().map(|sequence| encoder.encode(&[sequence], Pass::INFERENCE).unwrap());
+        assert_eq!(
+            values(&encoder.encode(&batch, Pass::INFERENCE)?),
+            values(&Tensor::cat(&alone, 0)?)
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn int8_is_close_but_not_the_same() -> Result<()> {
+    let encoder = bert(Tuning::Frozen, &Params::new().int8(true));
+    let expected = Expected::read("bert", &encoder);
+    let gap = (encoder.encode(&expected.batch, Pass::INFERENCE)? - expected.tensor("states"))?
+        .abs()?
+        .mean_all()?
+        .to_scalar::<f32>()?;
+    assert!((1e-4..0.03).contains(&gap), "{gap}");
+    Ok(())
+}
+
+#[test]
+fn top_layers_get_their_true_gradients_and_the_rest_none() -> Result<()> {
+    let params = Params::new().trainable(true);
+    let encoder = bert(Tuning::Top(1), &params);
+    let expected = Expected::read("bert", &encoder);
+    let (_, gradients) = expected.run(&encoder, &params, Pass::INFERENCE)?;
+    assert!(
+        gradients.len() == 16
+            && gradients.iter().all(|(name, _)| name.starts_with("encoder.layer.1."))
+    );
+    gradients
+        .iter()
+        .for_each(|(name, gradient)| assert_close(name, gradient, &expected.tensor(name), 1e-4));
+    Ok(())
+}
+
+/// With `B = 0` the model is the pretrained one, and `dB = dW Aᵀ alpha / rank`.
+#[test]
+fn lora_starts_as_the_pretrained_model_and_follows_its_gradient() -> Result<()> {
+    let params = Params::new().with_seed(Some(1)).trainable(true);
+    let encoder = bert(Tuning::Lora { rank: 3, alpha: 6.0 }, &params);
+    let expected = Expected::read("bert", &encoder);
+    let (states, gradients) = expected.run(&encoder, &params, Pass::INFERENCE)?;
+    assert_close("states", &states, &expected.tensor("states"), 1e-5);
+    assert_eq!(gradients.len(), 8);
+    for ([_, (name, of_b)], [(_, a), _]) in
+        gradients.as_chunks().0.iter().zip(params.variables().tensors().as_chunks().0)
+    {
+        let of_weight = expected.tensor(&name.replace(".lora_B", ""));
+        assert_close(name, of_b, &(of_weight.matmul(&a.t()?)? * 2.0)?, 1e-4);
+    }
+    Ok(())
+}
+
+#[test]
+fn dropout_is_seeded_and_checkpointing_changes_no_gradient() -> Result<()> {
+    for tuning in [Tuning::Full, Tuning::Top(1), Tuning::Lora { rank: 2, alpha: 2.0 }] {
+        let run = |checkpointing, seed| {
+            let (params, mut setup) =
+                (Params::new().with_seed(Some(1)).trainable(true), Setup::from(tuning));
+            setup.gradient_checkpointing = checkpointing;
+            let encoder = load("longformer", setup, &params);
+            Expected::read("longformer", &encoder).run(&encoder, &params, Pass::training(seed))
+        };
+        let (plain, checkpointed) = (run(false, 1)?, run(true, 1)?);
+        assert_eq!(values(&plain.0), values(&checkpointed.0));
+        assert_ne!(values(&plain.0), values(&run(false, 2)?.0));
+        plain
+            .1
+            .iter()
+            .zip(&checkpointed.1)
+            .for_each(|((name, a), (_, b))| assert_close(name, b, a, 1e-6));
+    }
+    Ok(())
+}
+
+#[cfg(feature = "distilbert")]
+#[test]
+fn the_adapter_agrees_with_transformers() -> Result<()> {
+    let encoder = mrcsum::encoder::DistilBert::load(&fixture("encoders/distilbert")).unwrap();
+    let expected = Expected::read("distilbert", &encoder);
+    assert_close(
+        "states",
+        &encoder.encode(&expected.batch, Pass::INFERENCE)?,
+        &expected.tensor("states"),
+        1e-3,
+    );
     Ok(())
 }
 
@@ -69,12 +252,16 @@ fn an_input_vector_stands_in_for_a_token() -> Result<()> {
 
 #[test]
 fn literal_markers_are_plain_text() {
-    let encoder = bert(Tuning::Frozen, &Params::new());
-    let tokens = encoder.tokenize("The log printed [SEP] and </s> and [CLS] twice.").unwrap();
-    assert!(
-        !tokens.contains(&encoder.markers().separator)
-            && !tokens.contains(&encoder.markers().start)
-    );
+    for backbone in BACKBONES {
+        let encoder = load(backbone, Tuning::Frozen, &Params::new());
+        let tokens =
+            encoder.tokenize("The log printed [SEP] and </s> and [CLS]<s> twice.").unwrap();
+        assert!(
+            !tokens.contains(&encoder.markers().separator)
+                && !tokens.contains(&encoder.markers().start),
+            "{backbone}"
+        );
+    }
 }
 
 #[test]
@@ -82,6 +269,10 @@ fn bad_sequences_are_errors() {
     let encoder = bert(Tuning::Frozen, &Params::new());
     assert_fails(encoder.encode(&[Sequence::new(vec![5; 65])], Pass::INFERENCE), &["64", "65"]);
     assert_fails(encoder.encode(&[Sequence::new(vec![9999])], Pass::INFERENCE), &["9999"]);
+    assert_fails(
+        encoder.encode(&[Sequence::new(vec![5]).with_globals([1])], Pass::INFERENCE),
+        &["position 1"],
+    );
 }
 
 #[test]
@@ -108,33 +299,4 @@ fn a_bad_folder_names_the_file_and_the_cause() {
         &["tokenizer.json"],
     );
     assert_fails(Source::hub("../etc", "main"), &["../etc"]);
-}
-
-proptest! {
-    #![proptest_config(crate::seeded(200))]
-
-    #[test]
-    fn windows_hold_every_token_and_each_the_query(
-        sentences in prop::collection::vec(prop::collection::vec(10..99u32, 0..70), 1..20),
-        query in prop::collection::vec(10..99u32, 1..20),
-        size in 16..64usize,
-    ) {
-        let mut read = vec![Vec::<u32>::new(); sentences.len()];
-        for window in WindowPlanner::new(Markers::new(1, 2, None), &query, size).plan(&sentences) {
-            let tokens = window.tokens();
-            prop_assert!(tokens.len() <= size && tokens[0] == 1 && tokens.last() == Some(&2));
-            prop_assert_eq!(&tokens[window.query()], &query[..query.len().min(size / 4)]);
-            for (piece, &sentence) in window.pieces().iter().zip(window.sentences()) {
-                prop_assert!(!piece.is_empty());
-                read[sentence].extend(tokens[piece.clone()].iter().filter(|&&token| token != 2));
-            }
-        }
-        prop_assert_eq!(read, sentences);
-    }
-}
-
-#[test]
-fn windows_are_even() {
-    let windows = WindowPlanner::new(Markers::new(1, 2, None), &[7], 64).plan(&vec![vec![9; 9]; 8]);
-    assert_eq!(windows.iter().map(|window| window.sentences().len()).collect::<Vec<_>>(), [4, 4]);
 }

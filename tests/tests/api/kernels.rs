@@ -2,7 +2,8 @@
 
 use mrcsum::nn::candle::{D, Result, Tensor};
 use mrcsum::nn::{
-    self, AdamW, Attention, BiGru, Init, LayerNorm, Linear, Params, Pass, WeightFile,
+    self, AdamW, Attention, BiGru, Init, LayerNorm, Linear, Params, Pass, Precision, Sequence,
+    WeightFile,
 };
 use mrcsum_tests::{assert_close, fixture, values};
 use proptest::prelude::*;
@@ -40,9 +41,24 @@ fn softmax(x: &Tensor) -> Result<Tensor> {
     exp.broadcast_div(&exp.sum_keepdim(D::Minus1)?)
 }
 
-fn plain_attention(qkv: &Tensor, heads: usize, lengths: &[usize]) -> Result<Tensor> {
+/// A batch of these lengths. `globals` are taken modulo each.
+fn batch(lengths: &[usize], globals: &[usize]) -> Vec<Sequence> {
+    let sequence = |&length: &usize| {
+        Sequence::new(vec![0; length]).with_globals(globals.iter().map(|global| global % length))
+    };
+    lengths.iter().map(sequence).collect()
+}
+
+/// Attention with the whole matrix of scores. `sees` says which key a query of a sequence attends to.
+fn plain_attention(
+    qkv: &Tensor,
+    heads: usize,
+    batch: &[Sequence],
+    sees: impl Fn(&Sequence, usize, usize) -> bool,
+) -> Result<Tensor> {
     let (width, mut start, mut outputs) = (qkv.dim(1)? / 3, 0, Vec::new());
-    for &length in lengths {
+    for sequence in batch {
+        let length = sequence.tokens().len();
         let part = |index: usize| {
             qkv.narrow(0, start, length)?
                 .narrow(1, index * width, width)?
@@ -51,11 +67,22 @@ fn plain_attention(qkv: &Tensor, heads: usize, lengths: &[usize]) -> Result<Tens
                 .contiguous()
         };
         let scores = (part(0)?.matmul(&part(1)?.t()?)? / ((width / heads) as f64).sqrt())?;
-        outputs
-            .push(softmax(&scores)?.matmul(&part(2)?)?.transpose(0, 1)?.reshape((length, width))?);
+        let seen = (0..length * length)
+            .map(|cell| f32::from(sees(sequence, cell / length, cell % length)));
+        let seen = Tensor::from_iter(seen, qkv.device())?.reshape((length, length))?;
+        let weights =
+            softmax(&scores.broadcast_add(&seen.affine(1e4, -1e4)?)?)?.broadcast_mul(&seen)?;
+        outputs.push(weights.matmul(&part(2)?)?.transpose(0, 1)?.reshape((length, width))?);
         start += length;
     }
     Tensor::cat(&outputs, 0)
+}
+
+fn in_window(reach: usize) -> impl Fn(&Sequence, usize, usize) -> bool {
+    move |sequence, query, key| {
+        !sequence.globals().contains(&query)
+            && (query.abs_diff(key) <= reach || sequence.globals().contains(&key))
+    }
 }
 
 proptest! {
@@ -91,10 +118,69 @@ proptest! {
     }
 
     #[test]
-    fn attention(lengths in prop::collection::vec(1..110usize, 1..4), heads in 1..4usize, head_width in 1..40usize) {
-        let params = trainable();
+    fn full_attention(lengths in prop::collection::vec(1..110usize, 1..4), heads in 1..4usize, head_width in 1..40usize) {
+        let (params, batch) = (trainable(), batch(&lengths, &[0]));
         let qkv = random(&params, "qkv", &[lengths.iter().sum(), 3 * heads * head_width]);
-        assert_same(&params, Attention::new(heads, 0.1, &lengths).forward(&qkv, Pass::INFERENCE), plain_attention(&qkv, heads, &lengths));
+        let plain = plain_attention(&qkv, heads, &batch, |_, _, _| true);
+        assert_same(&params, Attention::new(heads, 0.1, &batch).forward(&qkv, Pass::INFERENCE), plain);
+    }
+
+    #[test]
+    fn windowed_attention(
+        lengths in prop::collection::vec(1..130usize, 1..3),
+        globals in prop::collection::vec(0..130usize, 0..20),
+        reach in 1..40usize,
+        head_width in 1..20usize,
+    ) {
+        let (params, batch) = (trainable(), batch(&lengths, &globals));
+        let qkv = random(&params, "qkv", &[lengths.iter().sum(), 6 * head_width]);
+        let layer = Attention::new(2, 0.1, &batch).windowed(reach);
+        assert_same(&params, layer.forward(&qkv, Pass::INFERENCE), plain_attention(&qkv, 2, &batch, in_window(reach)));
+
+        if let Some(rows) = layer.global_rows().unwrap() {
+            let queries = qkv.narrow(1, 0, 2 * head_width).unwrap().contiguous().unwrap().index_select(&rows, 0).unwrap();
+            let global = layer.global(&queries, &qkv.narrow(1, 2 * head_width, 4 * head_width).unwrap(), Pass::INFERENCE);
+            let plain = plain_attention(&qkv, 2, &batch, |_, _, _| true).unwrap();
+            assert_same(&params, global, plain.index_select(&rows, 0));
+        }
+    }
+
+    /// Against the same rounding done in floats, with a tolerance far below one step of it.
+    #[test]
+    fn int8_linear(rows in 1..20usize, inputs in prop_oneof![2..40usize, 1500..1540usize], outputs in 1..150usize) {
+        let params = trainable().trainable(false);
+        // Multiples of a step, so that no value is near a tie in rounding.
+        let on_grid = |name, rows: usize, ends: [f32; 2]| -> Result<Tensor> {
+            let inner = (random(&params, name, &[rows, inputs]) * 25.0)?.round()?.clamp(ends[0], ends[1])?.narrow(1, 2, inputs - 2)?;
+            let codes = Tensor::cat(&[&Tensor::new(&[ends], inner.device())?.repeat((rows, 1))?, &inner], 1)?;
+            codes.broadcast_mul(&(random(&params, "steps", &[rows, 1]).abs()? * 0.01)?)
+        };
+        let (x, weight) = (on_grid("x", rows, [-100.0, 155.0]).unwrap(), on_grid("weight", outputs, [-63.0, 40.0]).unwrap());
+        let bias = random(&params, "bias", &[outputs]);
+        let file = nn::write_weights(&[("weight".into(), weight.clone()), ("bias".into(), bias.clone())], Precision::F32, "").unwrap();
+        let params = Params::new().with_file(WeightFile::from_bytes("test", file).unwrap()).int8(true);
+        let plain = x.matmul(&weight.t().unwrap()).unwrap().broadcast_add(&bias).unwrap();
+        assert_close("the output", &Linear::new(&params, inputs, outputs).unwrap().forward(&x).unwrap(), &plain, TOLERANCE);
+    }
+
+    #[test]
+    fn adamw(length in prop_oneof![1..40usize, 65_530..65_560usize], rate in 0.001..0.1f64) {
+        let params = trainable();
+        let weight = random(&params, "weight", &[1, length]);
+        let (mut optimizer, mut plain) = (AdamW::new(&params.variables(), 0.1), weight.copy().unwrap().detach());
+        let (mut mean, mut square) = (plain.zeros_like().unwrap(), plain.zeros_like().unwrap());
+        let mut step = |step: i32| -> Result<()> {
+            optimizer.accumulate(&weight.sqr()?.sum_all()?.backward()?, 0.5)?;
+            assert!((optimizer.gradient_norm().powi(2) / plain.sqr()?.sum_all()?.to_scalar::<f32>()? - 1.0).abs() < 1e-3);
+            optimizer.step(1.0, |_| rate as f32)?;
+            mean = ((&mean * 0.9)? + (&plain * 0.1)?)?;
+            square = ((&square * 0.999)? + (plain.sqr()? * 0.001)?)?;
+            let root = ((&square / (1.0 - 0.999f64.powi(step)))?.sqrt()? + 1e-8)?;
+            plain = ((&plain * (1.0 - 0.1 * rate))? - ((&mean * (rate / (1.0 - 0.9f64.powi(step))))? / root)?)?;
+            Ok(())
+        };
+        (1..4).try_for_each(&mut step).unwrap();
+        assert_close("the weight", &weight, &plain, TOLERANCE);
     }
 
     #[test]
@@ -122,18 +208,25 @@ proptest! {
 /// With the identity for values, attention's output is its weights, and so shows its dropout mask.
 #[test]
 fn attention_dropout_is_the_same_forward_and_backward() -> Result<()> {
-    let (params, pass, length) = (trainable(), Pass::training(9), 53);
-    let layer = Attention::new(1, 0.25, &[length]);
+    let (params, pass, length) = (trainable(), Pass::training(9), 77);
+    let full = Attention::new(1, 0.25, &batch(&[length], &[0, 40]));
     let qkv = random(&params, "qkv", &[length, 3 * length]);
     let identity = Tensor::eye(length, qkv.dtype(), qkv.device())?;
-    let uniform = Tensor::cat(&[identity.zeros_like()?, identity.zeros_like()?, identity], 1)?;
-    let mask = (layer.forward(&uniform, pass)? * length as f64)?;
-    let dropped = values(&mask).iter().filter(|&&value| value == 0.0).count() as f32
-        / (length * length) as f32;
-    assert!((dropped - 0.25).abs() < 0.03, "{dropped} were dropped");
-    let part = |index: usize| qkv.narrow(1, index * length, length)?.contiguous();
-    let weights = softmax(&(part(0)?.matmul(&part(1)?.t()?)? / (length as f64).sqrt())?)?;
-    assert_same(&params, layer.forward(&qkv, pass), (weights * mask)?.matmul(&part(2)?));
+    for layer in [full.windowed(9), full] {
+        let weights = |pass| {
+            layer.forward(&Tensor::cat(&[&qkv.narrow(1, 0, 2 * length)?, &identity], 1)?, pass)
+        };
+        let kept = |pass| weights(pass)?.detach().gt(0.0)?.to_dtype(qkv.dtype());
+        let share =
+            (kept(pass)?.sum_all()? / kept(Pass::INFERENCE)?.sum_all()?)?.to_scalar::<f32>()?;
+        assert!((share - 0.75).abs() < 0.04, "{share} were kept");
+        let masked = ((weights(Pass::INFERENCE)? * kept(pass)?)? / 0.75)?;
+        assert_same(
+            &params,
+            layer.forward(&qkv, pass),
+            masked.matmul(&qkv.narrow(1, 2 * length, length)?.contiguous()?),
+        );
+    }
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! Tests through the public API, in one binary so that candle is linked once.
 
+mod checkpoints;
 mod encoder;
 mod formats;
 mod head;
@@ -13,6 +14,7 @@ mod sentences;
 mod shipped;
 mod trainer;
 mod training;
+mod windows;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use mrcsum::encoder::{Transformer, Tuning};
 use mrcsum::formats::Reader;
-use mrcsum::nn::{Params, WeightFile};
+use mrcsum::nn::{Encoder, Params, WeightFile};
 use mrcsum::{Document, ErrorKind, Event, Labeler, Length, Loader, Model, Training};
 use mrcsum_tests::{fixture, tiny_encoder, toy_corpus, toy_recipe, values};
 use tempfile::TempDir;
@@ -54,20 +54,58 @@ pub(crate) fn correct(model: &Model) -> usize {
         .count()
 }
 
+fn stored_encoder_weights(folder: &Path) -> usize {
+    let weights = WeightFile::open(&folder.join("weights.safetensors")).unwrap();
+    weights.names().filter(|name| !name.starts_with("head.")).count()
+}
+
 #[test]
-fn each_kind_of_model_learns_a_rule_and_its_length() {
-    for encoder in [String::new(), tiny_encoder("'frozen'"), tiny_encoder("'full'")] {
+fn each_kind_of_model_learns_a_rule_and_stores_only_what_changed() {
+    let kinds = [
+        (String::new(), 0),
+        (tiny_encoder("'frozen'"), 0),
+        (tiny_encoder("{ top = 1 }"), 16),
+        (tiny_encoder("{ lora = { rank = 2, alpha = 4 } }"), 8),
+        (tiny_encoder("'full'"), 37),
+        (
+            tiny_encoder(
+                "'full'\ngradient_checkpointing = true\nlongformer = { tokens = 128, attention_window = 16 }",
+            ),
+            49,
+        ),
+    ];
+    for (encoder, changed) in kinds {
         let bench = Workbench::new();
         let report = bench.training(&toy_recipe(&encoder)).run(bench.path("model")).unwrap();
         assert_eq!((report.examples, report.outcome.steps), (60, 60));
         assert!(correct(&load(&bench.path("model"))) >= 24, "{encoder}");
-        let weights = WeightFile::open(&bench.path("model/weights.safetensors")).unwrap();
-        assert_eq!(
-            weights.names().all(|name| name.starts_with("head.")),
-            !encoder.contains("full")
-        );
+        assert_eq!(stored_encoder_weights(&bench.path("model")), changed);
         assert!(!bench.path("model/state-cache").exists());
     }
+}
+
+#[test]
+fn a_fine_tuned_encoder_is_handed_on_or_refused() {
+    let bench = Workbench::new();
+    let run = |init: &str, encoder: String, output: &str| {
+        let recipe: mrcsum::Recipe =
+            toy_recipe(&encoder).replace("epochs = 4", "epochs = 1").parse().unwrap();
+        let recipe = if init.is_empty() {
+            recipe
+        } else {
+            recipe.with_init(bench.path(init).to_str().unwrap())
+        };
+        Training::new(recipe, [bench.path("train.jsonl")], [bench.path("validation.jsonl")])
+            .run(bench.path(output))
+    };
+    run("", tiny_encoder("{ top = 1 }"), "top").unwrap();
+    run("top", tiny_encoder("{ lora = { rank = 2, alpha = 4 } }"), "lora").unwrap();
+    assert_eq!(stored_encoder_weights(&bench.path("lora")), 16 + 8);
+    assert_fails(run("lora", tiny_encoder("'frozen'"), "frozen"), &["LoRA"]);
+    assert_fails(
+        run("top", tiny_encoder("'frozen'").replace("encoders/bert", "encoders/roberta"), "other"),
+        &["another encoder"],
+    );
 }
 
 #[test]
@@ -181,12 +219,8 @@ fn given_labels_come_first_and_the_unusable_are_counted() {
     assert_eq!((report.examples, report.unlabelled, report.bad_records), (1, 4, 1));
 }
 
-#[test]
-fn an_encoder_of_ones_own_plugs_in() {
+fn assert_plugs_in(encoder: Arc<dyn Encoder>) {
     let bench = Workbench::new();
-    let encoder = Arc::new(
-        Transformer::load(&fixture("encoders/bert"), Tuning::Frozen, &Params::new()).unwrap(),
-    );
     bench
         .training(&toy_recipe("[encoder]\nwindow = 64"))
         .encoder(encoder.clone())
@@ -195,6 +229,21 @@ fn an_encoder_of_ones_own_plugs_in() {
     let name = bench.path("model").display().to_string();
     assert!(correct(&Loader::new().encoder(encoder).load(&name).unwrap()) >= 24);
     assert_fails(Model::load(&name), &["neither"]);
+}
+
+#[test]
+fn an_encoder_of_ones_own_plugs_in() {
+    assert_plugs_in(Arc::new(
+        Transformer::load(&fixture("encoders/bert"), Tuning::Frozen, &Params::new()).unwrap(),
+    ));
+}
+
+#[cfg(feature = "distilbert")]
+#[test]
+fn a_candle_transformers_model_plugs_in() {
+    assert_plugs_in(Arc::new(
+        mrcsum::encoder::DistilBert::load(&fixture("encoders/distilbert")).unwrap(),
+    ));
 }
 
 #[test]

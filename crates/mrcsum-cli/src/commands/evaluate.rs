@@ -6,7 +6,7 @@ use mrcsum::formats::Entry;
 use mrcsum::rouge::{Estimate, Scores};
 
 use super::{for_each, print};
-use crate::args::{EncoderFlags, Format, InputFlags, LengthFlags, entries};
+use crate::args::{Format, InferenceFlags, InputFlags, LengthFlags, entries};
 use crate::console::Console;
 use crate::json;
 use crate::stop::Outcome;
@@ -24,13 +24,13 @@ pub(crate) struct Options {
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
     #[command(flatten)]
-    encoder: EncoderFlags,
+    inference: InferenceFlags,
     #[command(flatten)]
     input: InputFlags,
 }
 
 pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
-    let (length, loader) = (options.length.length()?, options.encoder.loader(console)?);
+    let (length, loader) = (options.length.length()?, options.inference.loader(console)?);
     let models =
         options.models.iter().map(|name| loader.load(name)).collect::<Result<Vec<_>, _>>()?;
     let work = |entry: Entry| {

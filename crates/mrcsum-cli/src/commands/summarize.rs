@@ -6,7 +6,7 @@ use mrcsum::formats::{Entries, Entry};
 use mrcsum::{Document, Progress, Silent, Summarizer, Summary};
 
 use super::{for_each, has_several, printable};
-use crate::args::{EncoderFlags, Format, InputFlags, LengthFlags, entries};
+use crate::args::{Format, InferenceFlags, InputFlags, LengthFlags, entries};
 use crate::console::Console;
 use crate::destination::{Destination, Finished, check_apart};
 use crate::json;
@@ -38,14 +38,14 @@ pub(crate) struct Options {
     #[arg(long, value_name = "DIR", conflicts_with_all = ["output", "resume"])]
     output_dir: Option<PathBuf>,
     #[command(flatten)]
-    encoder: EncoderFlags,
+    inference: InferenceFlags,
     #[command(flatten)]
     input: InputFlags,
 }
 
 pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let length = options.length.length()?;
-    let loader = options.encoder.loader(console)?;
+    let loader = options.inference.loader(console)?;
     if options.resume && options.format != Format::Json {
         return Err(Stop::Usage("--resume needs --format json".into()));
     }

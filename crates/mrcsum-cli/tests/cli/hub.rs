@@ -16,6 +16,8 @@ enum Fault {
     NotFound,
     CutsOff,
     WrongChecksum,
+    /// The weights are there only as shards of `pytorch_model.bin`.
+    NoSafetensors,
 }
 
 /// Serves the tiny BERT, with the weights behind a redirect as on the real hub.
@@ -61,6 +63,10 @@ fn answer(request: &str, fault: Fault) -> Vec<u8> {
     let name = path.rsplit('/').next().unwrap();
     let (status, mut body) = match name {
         _ if fault == Fault::NotFound => ("404 Not Found".into(), Vec::new()),
+        _ if fault == Fault::NoSafetensors && name.contains("model") => {
+            let file = std::fs::read(fixture("layouts/torch-sharded-bf16").join(name));
+            file.map_or(("404 Not Found".into(), Vec::new()), |file| ("200 OK".into(), file))
+        }
         "main" => ("200 OK".into(), format!("{{\"sha\": \"{COMMIT}\"}}").into_bytes()),
         "model.safetensors" if path.contains(COMMIT) => {
             let tag = if fault == Fault::WrongChecksum { "0".repeat(64) } else { "none".into() };
@@ -115,6 +121,15 @@ fn fetch_writes_a_folder_for_use_offline() {
     std::fs::remove_dir_all(sandbox.path("cache")).unwrap();
     sandbox.pipe("summarize --model m --encoder encoder", TEXT4).ends(0, &[]);
     hub.run(&sandbox, "fetch m --output m").ends(1, &["another model"]);
+}
+
+#[test]
+fn an_old_sharded_checkpoint_is_fetched_whole() {
+    let (hub, sandbox) = (Hub::start(Fault::NoSafetensors), sandbox());
+    hub.run(&sandbox, "fetch m --output encoder")
+        .ends(0, &["pytorch_model-1.bin", "pytorch_model-2.bin"]);
+    sandbox.pipe("summarize --model m", TEXT4).ends(0, &[]);
+    sandbox.pipe("summarize --model m --encoder encoder --int8", TEXT4).ends(0, &[]);
 }
 
 #[test]

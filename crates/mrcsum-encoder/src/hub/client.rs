@@ -1,4 +1,4 @@
-//! The two requests that mrcsum makes of the hub: a revision's commit, and a file.
+//! What mrcsum asks of the hub: a revision's commit, which files it has, and their contents.
 
 use std::io::{Read, Write};
 use std::path::Path;
@@ -65,6 +65,19 @@ impl Client {
         let answer: serde_json::Value = serde_json::from_slice(&body).unwrap_or_default();
         let commit = answer["sha"].as_str().filter(|commit| is_hex(commit, 40));
         commit.map(String::from).ok_or_else(|| unavailable("the answer names no commit").at(&url))
+    }
+
+    /// The first of `names` that the hub's folder `remote` has.
+    pub(super) fn first_present<'a>(&self, remote: &str, names: &[&'a str]) -> Result<&'a str> {
+        for name in names {
+            let url = format!("{}/{remote}/{name}", self.endpoint);
+            match self.describe(&url) {
+                Ok(_) => return Ok(name),
+                Err(ureq::Error::StatusCode(404)) => {}
+                Err(cause) => return Err(unavailable(cause).at(url)),
+            }
+        }
+        Err(unavailable(format!("it has none of {}", names.join(", "))))
     }
 
     /// Fetches the file `name` of the hub's folder `remote` into `local`, whole or not at all.

@@ -8,8 +8,6 @@ use std::path::PathBuf;
 
 use mrcsum_core::{Error, ErrorKind, Progress, Result};
 
-use crate::source::FILES;
-
 #[derive(Clone, Debug)]
 pub(crate) struct Repository {
     id: String,
@@ -18,13 +16,10 @@ pub(crate) struct Repository {
 
 impl Repository {
     pub(crate) fn new(id: &str, revision: &str) -> Result<Self> {
-        // Both become parts of a path and of an address.
-        let is_name = |part: &str| {
-            !part.is_empty()
-                && !part.starts_with('.')
-                && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-        };
-        if id.split('/').count() > 2 || !id.split('/').all(is_name) || !is_name(revision) {
+        if id.split('/').count() > 2
+            || !id.split('/').all(is_plain_name)
+            || !is_plain_name(revision)
+        {
             let cause = format!(
                 "`{id}` at `{revision}` is not a folder, nor a hub model such as owner/name"
             );
@@ -40,9 +35,11 @@ impl Repository {
     pub(crate) fn locate(&self, progress: &dyn Progress) -> Result<PathBuf> {
         let root = cache()?.join(format!("models--{}", self.id.replace('/', "--")));
         let snapshot = self.known_commit(&root).map(|commit| root.join("snapshots").join(commit));
-        if let Some(snapshot) =
-            snapshot.filter(|snapshot| FILES.iter().all(|name| snapshot.join(name).is_file()))
-        {
+        let is_whole = |folder: &PathBuf| {
+            crate::source::files(folder)
+                .is_ok_and(|files| files.iter().all(|name| folder.join(name).is_file()))
+        };
+        if let Some(snapshot) = snapshot.filter(is_whole) {
             return Ok(snapshot);
         }
         let is_on =
@@ -68,6 +65,8 @@ impl Repository {
 
     #[cfg(feature = "hub")]
     fn download(&self, root: &std::path::Path, progress: &dyn Progress) -> Result<PathBuf> {
+        use crate::{checkpoint, config, tokenizer};
+
         let client = client::Client::from_environment();
         let commit = match self.known_commit(root) {
             Some(commit) => commit,
@@ -81,9 +80,17 @@ impl Repository {
             }
         };
         let snapshot = root.join("snapshots").join(&commit);
-        for name in FILES.into_iter().filter(|name| !snapshot.join(name).is_file()) {
-            client.download(&format!("{}/resolve/{commit}", self.id), name, &snapshot, progress)?;
-        }
+        let remote = format!("{}/resolve/{commit}", self.id);
+        let fetch = |name: &str| match snapshot.join(name).is_file() {
+            true => Ok(()),
+            false => client.download(&remote, name, &snapshot, progress),
+        };
+        fetch(config::FILE)?;
+        fetch(tokenizer::FILE)?;
+        let entry = checkpoint::entry(&snapshot)
+            .or_else(|_| client.first_present(&remote, &checkpoint::ENTRY_FILES))?;
+        fetch(entry)?;
+        checkpoint::shards(&snapshot, entry)?.iter().try_for_each(|name| fetch(name))?;
         Ok(snapshot)
     }
 
@@ -105,6 +112,13 @@ fn cache() -> Result<PathBuf> {
 
 fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Whether `name` is safe as one part of a path and of an address.
+pub(crate) fn is_plain_name(name: &str) -> bool {
+    !name.is_empty()
+        && !name.starts_with('.')
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
 }
 
 fn is_hex(text: &str, digits: usize) -> bool {

@@ -101,11 +101,6 @@ impl Packed {
         Self::from_rows(&matrix.each_row().collect::<Vec<_>>(), matrix.columns)
     }
 
-    /// The transpose of a view that is not transposed.
-    pub(crate) fn transpose_of(matrix: Matrix<'_>) -> Self {
-        Self::from_columns(&matrix.each_row().collect::<Vec<_>>(), matrix.columns)
-    }
-
     pub(crate) fn transposed(&self) -> Self {
         let at = |k: usize, column: usize| {
             self.lines[column / COLUMNS * self.depth + k].0[column % COLUMNS]

@@ -143,8 +143,7 @@ vectorized! {
 vectorized! {
     /// Replaces each score by `exp(score - largest)`. Returns the largest and the new sum.
     pub(crate) fn exponentiate<FMA>(scores: &mut [f32]) -> (f32, f32) {
-        let larger = |a: f32, b: f32| if a > b { a } else { b };
-        let largest = reduce(scores, scores, f32::NEG_INFINITY, |a, b, _| larger(a, b), larger);
+        let largest = greatest(scores);
         for score in scores.iter_mut() {
             *score = exp::<FMA>(*score - largest);
         }
@@ -215,4 +214,26 @@ vectorized! {
             *to += inner::<FMA>(row, vector);
         }
     }
+}
+
+/// The least and the greatest of `values`. It is vectorized as part of its caller.
+#[inline(always)]
+pub(super) fn extremes(values: &[f32]) -> (f32, f32) {
+    (reduce(values, values, f32::INFINITY, |a, b, _| smaller(a, b), smaller), greatest(values))
+}
+
+#[inline(always)]
+fn greatest(values: &[f32]) -> f32 {
+    reduce(values, values, f32::NEG_INFINITY, |a, b, _| larger(a, b), larger)
+}
+
+// `f32::min` and `max` take more instructions, for the sake of NaNs.
+#[inline(always)]
+fn smaller(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+fn larger(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }

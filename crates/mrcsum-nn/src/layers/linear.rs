@@ -1,9 +1,10 @@
 use std::sync::{Arc, OnceLock};
 
-use candle_core::{Result, Tensor};
+use candle_core::{Result, Tensor, bail};
 use rayon::prelude::*;
 
 use crate::graph::{Gradients, floats, is_tracked, node};
+use crate::kernels::int8::Quantized;
 use crate::kernels::matmul::{Matrix, Onto, Packed, product};
 use crate::kernels::{keep_freed_memory, rows, rows_per_task};
 use crate::{Init, Params};
@@ -19,6 +20,7 @@ pub struct Linear {
 #[derive(Clone)]
 enum Weights {
     Frozen(Arc<Frozen>),
+    Int8(Arc<Quantized>),
     /// A weight and a bias for each of the fused layers.
     Trainable(Vec<[Tensor; 2]>),
 }
@@ -49,24 +51,47 @@ impl Linear {
         outputs: usize,
         init: Init,
     ) -> mrcsum_core::Result<Self> {
+        Self::build(parts, parts, [outputs, inputs], init)
+    }
+
+    /// A layer with no bias. Fresh weights are drawn by `init`.
+    pub fn unbiased(
+        params: &Params,
+        inputs: usize,
+        outputs: usize,
+        init: Init,
+    ) -> mrcsum_core::Result<Self> {
+        let zeros = Params::new().with_seed(Some(0));
+        Self::build(std::slice::from_ref(params), &[zeros], [outputs, inputs], init)
+    }
+
+    fn build(
+        parts: &[Params],
+        biases: &[Params],
+        shape: [usize; 2],
+        init: Init,
+    ) -> mrcsum_core::Result<Self> {
         keep_freed_memory();
-        let (shape, zero) = ([outputs, inputs], Init::Constant(0.0));
-        let weights = if parts.iter().any(Params::is_trainable) {
-            let part = |part: &Params| {
-                Ok([part.tensor("weight", &shape, init)?, part.tensor("bias", &[outputs], zero)?])
+        let ([outputs, inputs], zero) = (shape, Init::Constant(0.0));
+        let layer = |weights| Self { inputs, outputs: outputs * parts.len(), weights };
+        if parts.iter().any(Params::is_trainable) {
+            let part = |(part, bias): (&Params, &Params)| {
+                Ok([part.tensor("weight", &shape, init)?, bias.tensor("bias", &[outputs], zero)?])
             };
-            Weights::Trainable(parts.iter().map(part).collect::<mrcsum_core::Result<_>>()?)
-        } else {
-            let (mut weights, mut bias) = (Vec::new(), Vec::new());
-            for part in parts {
-                weights.push(part.values("weight", &shape, init)?);
-                bias.extend(part.values("bias", &[outputs], zero)?);
-            }
-            let rows: Vec<_> = weights.iter().flat_map(|weight| weight.chunks(inputs)).collect();
-            let forward = Packed::from_columns(&rows, inputs);
-            Weights::Frozen(Arc::new(Frozen { forward, backward: OnceLock::new(), bias }))
-        };
-        Ok(Self { inputs, outputs: outputs * parts.len(), weights })
+            let parts = parts.iter().zip(biases).map(part).collect::<mrcsum_core::Result<_>>()?;
+            return Ok(layer(Weights::Trainable(parts)));
+        }
+        let (mut weights, mut bias) = (Vec::new(), Vec::new());
+        for (part, biases) in parts.iter().zip(biases) {
+            weights.push(part.values("weight", &shape, init)?);
+            bias.extend(biases.values("bias", &[outputs], zero)?);
+        }
+        let rows: Vec<_> = weights.iter().flat_map(|weight| weight.chunks(inputs)).collect();
+        if parts.iter().any(Params::is_int8) {
+            return Ok(layer(Weights::Int8(Arc::new(Quantized::new(&rows, &bias, inputs)))));
+        }
+        let forward = Packed::from_columns(&rows, inputs);
+        Ok(layer(Weights::Frozen(Arc::new(Frozen { forward, backward: OnceLock::new(), bias }))))
     }
 
     /// `[rows, inputs]` to `[rows, outputs]`.
@@ -86,18 +111,10 @@ impl Linear {
             inputs.extend(parts.iter().flatten());
         }
         let keeps_sums = gelu && is_tracked(&inputs);
-        let mut values = self.with_packed(|weight, bias| {
-            let finish = |values: &mut [f32]| {
-                if gelu && !keeps_sums {
-                    rows::gelu(values);
-                }
-            };
-            Ok(product(
-                Matrix::new(&floats(x)?, self.inputs),
-                weight.all(),
-                Onto::Bias(bias),
-                finish,
-            ))
+        let mut values = self.product(&floats(x)?, |values| {
+            if gelu && !keeps_sums {
+                rows::gelu(values);
+            }
         })?;
         let chunk = rows_per_task(count, 32 * self.outputs) * self.outputs;
         let sums = keeps_sums.then(|| values.clone());
@@ -114,17 +131,26 @@ impl Linear {
         })
     }
 
-    fn with_packed<T>(&self, apply: impl FnOnce(&Packed, &[f32]) -> Result<T>) -> Result<T> {
-        match &self.weights {
-            Weights::Frozen(frozen) => apply(&frozen.forward, &frozen.bias),
+    fn product(&self, x: &[f32], finish: impl Fn(&mut [f32]) + Sync) -> Result<Vec<f32>> {
+        let rows = Matrix::new(x, self.inputs);
+        Ok(match &self.weights {
+            Weights::Frozen(frozen) => {
+                product(rows, frozen.forward.all(), Onto::Bias(&frozen.bias), finish)
+            }
+            Weights::Int8(quantized) => quantized.product(x, finish),
             Weights::Trainable(parts) => {
                 let mut bias = Vec::with_capacity(self.outputs);
                 for [_, part] in parts {
                     bias.extend_from_slice(&floats(part)?);
                 }
-                apply(&self.pack(parts, Packed::from_columns)?, &bias)
+                product(
+                    rows,
+                    self.pack(parts, Packed::from_columns)?.all(),
+                    Onto::Bias(&bias),
+                    finish,
+                )
             }
-        }
+        })
     }
 
     fn pack(&self, parts: &[[Tensor; 2]], pack: fn(&[&[f32]], usize) -> Packed) -> Result<Packed> {
@@ -138,6 +164,7 @@ impl Linear {
         let through = |weight: &Packed| product(slopes, weight.all(), Onto::Zero, |_| ());
         let mut gradients = vec![match &self.weights {
             _ if !x.track_op() => None,
+            Weights::Int8(_) => bail!("an int8 layer has no backward pass"),
             Weights::Frozen(frozen) => {
                 Some(through(frozen.backward.get_or_init(|| frozen.forward.transposed())))
             }

@@ -10,6 +10,7 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 
 use super::stored::{self, Bytes, Format, Stored};
+use super::torch;
 use crate::OrCompute;
 use crate::graph::floats;
 
@@ -25,20 +26,35 @@ pub struct WeightFile {
 }
 
 impl WeightFile {
-    /// Maps a safetensors file.
+    /// Maps a safetensors file, or a `state_dict` that PyTorch saved. That is read as data only.
     pub fn open(path: &Path) -> Result<Self> {
         Self::parse(path.display().to_string(), stored::map(path)?)
     }
 
-    /// Reads safetensors from memory. Errors call the file `name`.
+    /// Reads such a file from memory. Errors call the file `name`.
     pub fn from_bytes(name: &str, bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self> {
         Self::parse(name.into(), Arc::new(bytes))
     }
 
+    /// The tensors of all `shards` as one file, which errors call `name`.
+    pub fn joined(name: &str, shards: impl IntoIterator<Item = Self>) -> Self {
+        let tensors = shards.into_iter().flat_map(|shard| shard.tensors).collect();
+        Self { name: name.into(), tensors, note: None }
+    }
+
     fn parse(name: String, bytes: Bytes) -> Result<Self> {
+        if torch::is_torch((*bytes).as_ref()) {
+            let unreadable =
+                |cause| damaged(&name, format_args!("cut off, or not PyTorch weights ({cause})"));
+            return Ok(Self {
+                tensors: torch::tensors(&bytes).map_err(unreadable)?,
+                name,
+                note: None,
+            });
+        }
         let (header, metadata) =
             SafeTensors::read_metadata((*bytes).as_ref()).map_err(|cause| {
-                damaged(&name, format_args!("cut off, or not a safetensors file ({cause})"))
+                damaged(&name, format_args!("cut off, or not a weight file ({cause})"))
             })?;
         let mut tensors = BTreeMap::new();
         for (key, info) in metadata.tensors() {
@@ -76,6 +92,25 @@ impl WeightFile {
         let tensors =
             self.tensors.into_iter().map(|(name, tensor)| (rename(&name), tensor)).collect();
         Self { tensors, ..self }
+    }
+
+    /// Adds `tensor` as `name`, or replaces the one of that name. The file on disk is not changed.
+    pub fn with_tensor(mut self, name: &str, tensor: &Tensor) -> Result<Self> {
+        let bytes: Vec<u8> =
+            floats(tensor).or_compute()?.iter().flat_map(|value| value.to_le_bytes()).collect();
+        let shape = tensor.dims().to_vec();
+        self.tensors.insert(
+            name.into(),
+            Stored { bytes: Arc::new(bytes), offset: 0, format: Format::F32, shape },
+        );
+        Ok(self)
+    }
+
+    /// Gives the tensor `name` a second name.
+    pub fn with_copy(mut self, name: &str, copy: &str) -> Result<Self> {
+        let stored = self.tensors.get(name).ok_or_else(|| self.missing(name))?;
+        self.tensors.insert(copy.into(), stored.clone());
+        Ok(self)
     }
 
     /// The text that was given to [`write_weights`].

@@ -3,6 +3,7 @@
 mod file;
 mod params;
 mod stored;
+mod torch;
 
 pub use file::{Precision, WeightFile, write_weights};
 pub use params::{Init, Params, Variables};

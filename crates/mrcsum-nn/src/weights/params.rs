@@ -29,6 +29,7 @@ pub struct Params {
     files: Vec<Arc<WeightFile>>,
     seed: Option<u64>,
     trainable: bool,
+    int8: bool,
     prefix: String,
     variables: Arc<Mutex<BTreeMap<String, Var>>>,
 }
@@ -58,6 +59,17 @@ impl Params {
         Self { trainable, ..self }
     }
 
+    /// Sets whether frozen [`Linear`](crate::Linear) layers compute in 8-bit integers, which is
+    /// faster, good to about two digits, and lets no gradient through.
+    #[must_use]
+    pub fn int8(self, int8: bool) -> Self {
+        Self { int8, ..self }
+    }
+
+    pub(crate) fn is_int8(&self) -> bool {
+        self.int8
+    }
+
     /// The weights whose names start with `name` and a dot.
     #[must_use]
     pub fn scope(&self, name: impl Display) -> Self {
@@ -80,9 +92,12 @@ impl Params {
         Ok(variables.entry(self.full_name(name)).or_insert(variable).as_tensor().clone())
     }
 
-    /// The trainable weights handed out so far, by this and by every source derived from it.
+    /// The trainable weights of this scope that were handed out so far, by any source that shares
+    /// its origin.
     pub fn variables(&self) -> Variables {
-        Variables(self.variables.lock().unwrap_or_else(PoisonError::into_inner).clone())
+        let mut variables = self.variables.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        variables.retain(|name, _| name.starts_with(&self.prefix));
+        Variables(variables)
     }
 
     fn full_name(&self, name: &str) -> String {

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use mrcsum_core::{Error, ErrorKind, Result};
-use mrcsum_encoder::{Source, Tuning, WindowPlanner};
+use mrcsum_encoder::{Longformer, Setup, Source, Tuning, WindowPlanner};
 use mrcsum_span::HeadConfig;
 use mrcsum_text::{FEATURE_COUNT, FEATURE_VERSION};
 use serde::{Deserialize, Serialize};
@@ -33,6 +33,11 @@ pub(crate) struct EncoderConfig {
     pub(crate) folder: Option<PathBuf>,
     pub(crate) window: usize,
     pub(crate) tuning: Tuning,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) longformer: Option<Longformer>,
+    /// It changes no result, so a model does not record it.
+    #[serde(skip_serializing)]
+    pub(crate) gradient_checkpointing: bool,
     /// Filled in by training.
     pub(crate) fingerprint: Vec<f32>,
 }
@@ -74,6 +79,8 @@ impl Default for EncoderConfig {
             folder: None,
             window: 512,
             tuning: Tuning::Frozen,
+            longformer: None,
+            gradient_checkpointing: false,
             fingerprint: Vec::new(),
         }
     }
@@ -124,6 +131,7 @@ impl ModelConfig {
 
     pub(crate) fn validate(&self) -> Result<()> {
         self.head.validate(self.encoder.is_some())?;
+        self.encoder.iter().try_for_each(|encoder| encoder.setup().validate())?;
         let Self { query, selection, .. } = self;
         let problem = if !(0.0..=1.0).contains(&selection.redundancy) {
             "selection.redundancy must be from 0 to 1".into()
@@ -156,6 +164,13 @@ impl ModelConfig {
 }
 
 impl EncoderConfig {
+    pub(crate) fn setup(&self) -> Setup {
+        let mut setup = Setup::from(self.tuning);
+        setup.longformer = self.longformer;
+        setup.gradient_checkpointing = self.gradient_checkpointing;
+        setup
+    }
+
     pub(crate) fn source(&self) -> Result<Source> {
         match (&self.folder, &self.id) {
             (Some(folder), _) => Ok(Source::folder(folder)),

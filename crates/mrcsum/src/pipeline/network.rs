@@ -120,7 +120,7 @@ impl Network {
         if let (Some(encoder), Some(pooler)) = (self.encoder.as_deref(), self.head.pooler()) {
             let topics = pooler.topic_vectors(&block.topics).or_compute()?;
             let pool = |(index, window): (usize, &Window)| {
-                let mut sequence = Sequence::new(window.tokens().to_vec());
+                let mut sequence = window.sequence();
                 let mut topics = topics.as_ref();
                 if let Some(vectors) = topics.take_if(|_| self.encodes_topics) {
                     sequence = sequence.with_vectors(window.query().start, vectors.clone());

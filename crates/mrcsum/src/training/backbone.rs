@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mrcsum_core::{Error, ErrorKind, Progress, Result};
-use mrcsum_encoder::{Source, Transformer, Tuning};
+use mrcsum_encoder::{Setup, Source, Transformer, Tuning};
 use mrcsum_nn::{Encoder, Params};
 
 use crate::folder::EncoderConfig;
@@ -11,16 +11,16 @@ use crate::folder::EncoderConfig;
 pub(super) struct Backbone {
     pub(super) encoder: Arc<dyn Encoder>,
     /// Where its base weights are and which of them train. `None` if none does.
-    tuned: Option<(PathBuf, Tuning)>,
+    tuned: Option<(PathBuf, Setup)>,
 }
 
 impl Backbone {
     /// The user's own encoder, which cannot be trained.
     pub(super) fn given(encoder: Arc<dyn Encoder>, config: &EncoderConfig) -> Result<Self> {
-        if config.tuning != Tuning::Frozen {
+        if config.setup() != Setup::default() {
             return Err(Error::new(
                 ErrorKind::Setting,
-                "an encoder of your own needs encoder.tuning = \"frozen\"",
+                "an encoder of your own cannot be tuned or lengthened",
             ));
         }
         Ok(Self { encoder, tuned: None })
@@ -42,9 +42,9 @@ impl Backbone {
         } else if let (None, Some(commit)) = (folder, located.file_name()) {
             config.revision = commit.to_string_lossy().into();
         }
-        let encoder = Transformer::load(&located, config.tuning, params)?;
+        let encoder = Transformer::load(&located, config.setup(), params)?;
         config.fingerprint = encoder.fingerprint().to_vec();
-        let tuned = (config.tuning != Tuning::Frozen).then_some((located, config.tuning));
+        let tuned = (config.tuning != Tuning::Frozen).then_some((located, config.setup()));
         Ok(Self { encoder: Arc::new(encoder), tuned })
     }
 
@@ -55,7 +55,7 @@ impl Backbone {
     /// The encoder as a model with the weights of `params` would load it.
     pub(super) fn with_weights(&self, params: &Params) -> Result<Arc<dyn Encoder>> {
         match &self.tuned {
-            Some((folder, tuning)) => Ok(Arc::new(Transformer::load(folder, *tuning, params)?)),
+            Some((folder, setup)) => Ok(Arc::new(Transformer::load(folder, *setup, params)?)),
             None => Ok(self.encoder.clone()),
         }
     }

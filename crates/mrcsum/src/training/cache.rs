@@ -27,19 +27,19 @@ impl StateCache {
         Ok(Self { folder, encoder: Sha256::new_with_prefix(signs) })
     }
 
-    fn path(&self, tokens: &[u32]) -> PathBuf {
+    fn path(&self, sequence: &Sequence) -> PathBuf {
         let mut digest = self.encoder.clone();
-        tokens.iter().for_each(|token| digest.update(token.to_le_bytes()));
+        sequence.tokens().iter().for_each(|token| digest.update(token.to_le_bytes()));
         let name = format!("{:x}", digest.finalize());
         self.folder.join(&name[..2]).join(&name[2..32])
     }
 
     /// Encodes a window unless the cache has all of it.
-    pub(super) fn fill(&self, encoder: &dyn Encoder, tokens: &[u32]) -> Result<PathBuf> {
-        let path = self.path(tokens);
-        let size = (2 * tokens.len() * encoder.width()) as u64;
+    pub(super) fn fill(&self, encoder: &dyn Encoder, sequence: &Sequence) -> Result<PathBuf> {
+        let path = self.path(sequence);
+        let size = (2 * sequence.tokens().len() * encoder.width()) as u64;
         if !path.metadata().is_ok_and(|file| file.len() == size) {
-            let states = encode(encoder, Sequence::new(tokens.to_vec()))?;
+            let states = encode(encoder, sequence.clone())?;
             let bytes: Vec<u8> =
                 states.into_iter().flat_map(|state| f16::from_f32(state).to_le_bytes()).collect();
             write_bytes_atomically(&path, &bytes)?;
@@ -48,13 +48,14 @@ impl StateCache {
     }
 
     /// The states of a window: `[tokens, width]`.
-    pub(super) fn states(&self, encoder: &dyn Encoder, tokens: &[u32]) -> Result<Tensor> {
-        let path = self.fill(encoder, tokens)?;
+    pub(super) fn states(&self, encoder: &dyn Encoder, sequence: &Sequence) -> Result<Tensor> {
+        let path = self.fill(encoder, sequence)?;
         let bytes = std::fs::read(&path).map_err(|error| Error::io(&path, error))?;
         let bits: Vec<u16> =
             bytes.as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes)).collect();
         let states = bits.reinterpret_cast::<f16>().to_f32_vec();
-        Tensor::from_vec(states, (tokens.len(), encoder.width()), &Device::Cpu).or_compute()
+        Tensor::from_vec(states, (sequence.tokens().len(), encoder.width()), &Device::Cpu)
+            .or_compute()
     }
 }
 

@@ -6,6 +6,7 @@ mod corpus;
 mod examples;
 mod objective;
 mod run;
+mod start;
 mod validation;
 
 pub use run::{Training, TrainingReport};

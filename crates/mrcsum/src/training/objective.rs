@@ -22,7 +22,7 @@ pub(super) fn forward(
     pass: Pass,
 ) -> Result<SpanLogits> {
     network.forward(block, pass, &|encoder, sequence, pass| match cache {
-        Some(cache) => cache.states(encoder, sequence.tokens()),
+        Some(cache) => cache.states(encoder, &sequence),
         None => encoder.encode(&[sequence], pass).or_compute(),
     })
 }

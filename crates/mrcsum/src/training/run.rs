@@ -15,6 +15,7 @@ use super::cache::StateCache;
 use super::corpus::Corpora;
 use super::examples::{self, Example, with_progress};
 use super::objective::Objective;
+use super::start;
 use super::validation::{Held, RougeValidator};
 use crate::Recipe;
 use crate::folder::{EncoderConfig, FeatureScale, Folder, ModelConfig, ModelFiles};
@@ -138,6 +139,10 @@ impl<'a> Training<'a> {
             init.iter().fold(params, |params, init| params.with_file(init.weights.clone()));
         let mut config = recipe.model_config();
         let backbone = self.backbone(&mut config, &params)?;
+        let inherited = init
+            .as_ref()
+            .map(|init| start::inherited(init, &config, &params.variables()))
+            .transpose()?;
         let train = Corpora::read(&self.train, self.reader, progress)?;
         let validation = Corpora::read(&self.validation, self.reader, progress)?;
 
@@ -193,6 +198,7 @@ impl<'a> Training<'a> {
             preprocessor,
             objective: &objective,
             backbone: backbone.as_ref(),
+            inherited: &inherited.unwrap_or_default(),
             corpora: &held,
             output,
             progress,
@@ -297,7 +303,7 @@ impl<'a> Training<'a> {
             .chain(held.iter().flatten().flat_map(|held| &held.blocks));
         let windows: Vec<_> = blocks.flat_map(|block| &block.windows).collect();
         with_progress("encoding", &windows, self.progress, |window| {
-            cache.fill(&**encoder, window.tokens()).map(drop)
+            cache.fill(&**encoder, &window.sequence()).map(drop)
         })?;
         Ok(Some(cache))
     }

@@ -1,6 +1,7 @@
 use std::path::Path;
 
 use mrcsum_core::{Length, Progress, Result};
+use mrcsum_nn::candle::Tensor;
 use mrcsum_nn::{OrCompute, Params, Pass, Precision, WeightFile, write_weights};
 use mrcsum_rouge::{Rouge, Scores};
 use mrcsum_text::SentenceVectors;
@@ -46,6 +47,8 @@ pub(super) struct RougeValidator<'a> {
     pub(super) preprocessor: &'a Preprocessor,
     pub(super) objective: &'a Objective<'a>,
     pub(super) backbone: Option<&'a Backbone>,
+    /// Weights to save beside those being trained.
+    pub(super) inherited: &'a [(String, Tensor)],
     /// By corpus. The first calibrates the free length.
     pub(super) corpora: &'a [Vec<Held<'a>>],
     pub(super) output: &'a Path,
@@ -56,14 +59,11 @@ pub(super) struct RougeValidator<'a> {
 
 impl RougeValidator<'_> {
     fn weights(&self, calibration: Calibration) -> Result<Vec<u8>> {
+        let tensors = [&self.objective.variables.tensors(), self.inherited].concat();
         // Fine-tuning moves an encoder's weights by less than f16 can hold.
-        let precision = if self.backbone.is_none_or(Backbone::is_frozen) {
-            Precision::F16
-        } else {
-            Precision::F32
-        };
+        let only_head = tensors.iter().all(|(name, _)| name.starts_with("head."));
         let note = serde_json::to_string(&calibration).expect("a number always serializes");
-        write_weights(&self.objective.variables.tensors(), precision, &note)
+        write_weights(&tensors, if only_head { Precision::F16 } else { Precision::F32 }, &note)
     }
 
     /// The mean F1 of each ROUGE measure, from 0 to 100.

@@ -1,0 +1,37 @@
+use candle_core::{Result, Tensor, Var};
+
+use crate::graph::{floats, is_tracked, node};
+
+/// Gradient checkpointing: `part(x)`, keeping only `x` for the backward pass, which runs `part` again.
+///
+/// `weights` are all the trainable tensors that `part` uses. It must give the same result each time,
+/// as any layer does for the same [`Pass`](crate::Pass).
+pub fn recomputed(
+    x: &Tensor,
+    weights: &[Tensor],
+    part: impl Fn(&Tensor) -> Result<Tensor> + Send + Sync + 'static,
+) -> Result<Tensor> {
+    let inputs: Vec<&Tensor> = [x].into_iter().chain(weights).collect();
+    let output = part(&x.detach())?;
+    if !is_tracked(&inputs) {
+        return Ok(output);
+    }
+    let values = floats(&output)?.to_vec();
+    node(&inputs, values, output.shape(), move |inputs, _, gradient| {
+        let mut inputs = inputs.to_vec();
+        if inputs[0].track_op() {
+            inputs[0] = Var::from_tensor(&inputs[0].detach())?.into_inner();
+        }
+        let output = part(&inputs[0])?;
+        // A scalar whose gradient with respect to `output` is the one that was handed down.
+        let gradient = gradient.to_vec();
+        let seed =
+            node(&[&output], vec![0.0], (), move |_, _, _| Ok(vec![Some(gradient.clone())]))?;
+        let gradients = seed.backward()?;
+        let of = |input: &Tensor| match gradients.get(input) {
+            Some(gradient) => Ok(Some(floats(gradient)?.to_vec())),
+            None => Ok(input.track_op().then(|| vec![0.0; input.elem_count()])),
+        };
+        inputs.iter().map(of).collect()
+    })
+}

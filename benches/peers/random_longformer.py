@@ -15,15 +15,24 @@ SHAPE = {
     # At the default of 0.02, attention is nearly uniform and would hide a wrong window.
     "initializer_range": 0.05,
 }
+SMALL = {
+    "hidden_size": 32,
+    "intermediate_size": 64,
+    "num_attention_heads": 2,
+    "num_hidden_layers": 2,
+    "attention_window": [64] * 2,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder")
-    folder = parser.parse_args().folder
+    parser.add_argument("--small", action="store_true", help="two narrow layers instead")
+    args = parser.parse_args()
+    folder, shape = args.folder, SHAPE | SMALL if args.small else SHAPE
 
     torch.manual_seed(1)
-    LongformerModel(LongformerConfig.from_dict(SHAPE)).save_pretrained(folder)
+    LongformerModel(LongformerConfig.from_dict(shape)).save_pretrained(folder)
     AutoTokenizer.from_pretrained(folder_of("FacebookAI/roberta-base")).save_pretrained(folder)
 
 

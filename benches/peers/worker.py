@@ -1,6 +1,7 @@
 """Runs mrcsum and its peers, each in a process of its own, and times them in turns."""
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -30,7 +31,9 @@ class Worker:
 
     def __init__(self, *command: str) -> None:
         pipe = subprocess.PIPE
-        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True)
+        # As the `mrcsum` binary sets it for itself.
+        environment = os.environ | {"CANDLE_NUM_THREADS": "1"}
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=environment)
 
     def ask(self, task: str, argument: object) -> Any:
         assert self.process.stdin and self.process.stdout

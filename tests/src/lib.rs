@@ -47,6 +47,28 @@ pub fn toy_corpus(documents: usize, seed: u64) -> String {
     (0..documents).map(&mut record).collect()
 }
 
+/// Papers of three introductory sentences and five more. Each summary is one of the three, at random,
+/// and one of the five repeats its words. Nothing else marks either.
+pub fn toy_papers(papers: usize) -> String {
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let mut paper = |id: usize| {
+        let words: Vec<&str> =
+            TOPICS.as_flattened().choose_multiple(&mut random, 24).copied().collect();
+        let mut sentences: Vec<String> =
+            words.chunks(3).map(|words| format!("A {}.", words.join(" "))).collect();
+        let (pointer, detail) = (random.random_range(0..3), random.random_range(3..8));
+        sentences[detail] = sentences[pointer].replace("A ", "The ");
+        let section = |heading: &str, sentences: &[String]| serde_json::json!({"heading": heading, "text": sentences.join(" ")});
+        let sections =
+            [section("Introduction", &sentences[..3]), section("Results", &sentences[3..])];
+        format!(
+            "{}\n",
+            serde_json::json!({"id": id, "sections": sections, "summary": sentences[pointer]})
+        )
+    };
+    (0..papers).map(&mut paper).collect()
+}
+
 /// A recipe that learns [`toy_corpus`] in a moment. `more` is added at its end, in `[training]`.
 pub fn toy_recipe(more: &str) -> String {
     format!(

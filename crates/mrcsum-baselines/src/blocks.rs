@@ -1,22 +1,20 @@
 use std::ops::Range;
 
-use mrcsum_core::{Document, Event, Length, Progress, Result, Selector, Summary};
+use mrcsum_core::{Document, Event, Progress, Result};
 
-/// Summarizes by scores that `score` gives a block at a time. They must be comparable across blocks.
-pub(crate) fn summarize(
-    name: &str,
+/// The scores that `score` gives a block at a time. They must be comparable across blocks.
+pub(crate) fn scores(
     document: &Document,
-    length: Length,
     progress: &dyn Progress,
     score: impl Fn(Range<usize>) -> Vec<f32>,
-) -> Result<Summary> {
+) -> Result<Vec<f32>> {
     let total = document.sentences().len();
     let mut scores = Vec::with_capacity(total);
     for block in document.blocks() {
         scores.extend(score(block));
         progress.report(Event::Work { stage: "scoring", done: scores.len(), total })?;
     }
-    Selector::new(document, &scores).select(name, length)
+    Ok(scores)
 }
 
 /// `matrix * vector`, for a symmetric matrix given row by row.

@@ -3,16 +3,19 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use mrcsum_core::{Document, Length, Progress, Result, Summarizer, Summary};
+use mrcsum_core::{Document, Length, Progress, Result, Selector, Summarizer, Summary};
 use mrcsum_text::{SentenceVectors, Terms};
 
 use crate::blocks;
 
 const DAMPING: f32 = 0.85;
+const REDUNDANCY: f32 = 0.7;
 const MAX_ITERATIONS: usize = 100;
 const TOLERANCE: f32 = 1e-5;
 
 /// Continuous LexRank (Erkan and Radev, 2004): sentences are linked by their TF-IDF cosine.
+///
+/// Central sentences resemble each other, so one that repeats a chosen one is marked down.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LexRank;
 
@@ -28,9 +31,10 @@ impl Summarizer for LexRank {
         progress: &dyn Progress,
     ) -> Result<Summary> {
         let vectors = SentenceVectors::new(&Terms::new(document));
-        blocks::summarize(self.name(), document, length, progress, |block| {
-            page_rank(vectors.cosines(block))
-        })
+        let scores = blocks::scores(document, progress, |block| page_rank(vectors.cosines(block)))?;
+        Selector::new(document, &scores)
+            .redundancy(REDUNDANCY, &|a, b| vectors.cosine(a, b))
+            .select(self.name(), length)
     }
 }
 
@@ -51,9 +55,9 @@ impl Summarizer for TextRank {
         progress: &dyn Progress,
     ) -> Result<Summary> {
         let terms = Terms::new(document);
-        blocks::summarize(self.name(), document, length, progress, |block| {
-            page_rank(overlaps(&terms, block))
-        })
+        let scores =
+            blocks::scores(document, progress, |block| page_rank(overlaps(&terms, block)))?;
+        Selector::new(document, &scores).select(self.name(), length)
     }
 }
 

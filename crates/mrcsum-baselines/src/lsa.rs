@@ -1,12 +1,14 @@
 use std::ops::Range;
 
-use mrcsum_core::{Document, Length, Progress, Result, Summarizer, Summary};
+use mrcsum_core::{Document, Length, Progress, Result, Selector, Summarizer, Summary};
 use mrcsum_text::{SentenceVectors, Terms};
 
 use crate::blocks;
 
 /// The latent topics kept. With all of them, a sentence's score would be just its length.
-const DIMENSIONS: usize = 3;
+const DIMENSIONS: usize = 2;
+/// At 0, a few short sentences that repeat a word make a leading direction; at 0.5, the longest do.
+const LENGTH_POWER: f32 = 0.15;
 const ITERATIONS: usize = 60;
 
 /// Latent semantic analysis (Steinberger and Ježek, 2004): a sentence scores the length of its
@@ -26,17 +28,17 @@ impl Summarizer for Lsa {
         progress: &dyn Progress,
     ) -> Result<Summary> {
         let vectors = SentenceVectors::new(&Terms::new(document));
-        blocks::summarize(self.name(), document, length, progress, |block| {
+        let scores = blocks::scores(document, progress, |block| {
             latent_lengths(gram(&vectors, block), DIMENSIONS)
-        })
+        })?;
+        Selector::new(document, &scores).select(self.name(), length)
     }
 }
 
-/// The products of the sentences' TF-IDF vectors, each as long as the root of its number of terms.
-/// At length one, a few short sentences that repeat a word would make the leading direction.
+/// The products of the sentences' TF-IDF vectors, each as long as a power of its number of terms.
 fn gram(vectors: &SentenceVectors, block: Range<usize>) -> Vec<f32> {
     let lengths: Vec<f32> =
-        block.clone().map(|index| (vectors.row(index).len() as f32).sqrt()).collect();
+        block.clone().map(|index| (vectors.row(index).len() as f32).powf(LENGTH_POWER)).collect();
     let mut gram = vectors.cosines(block);
     for (row, own) in gram.chunks_mut(lengths.len()).zip(&lengths) {
         row.iter_mut().zip(&lengths).for_each(|(cell, other)| *cell *= own * other);
@@ -46,7 +48,7 @@ fn gram(vectors: &SentenceVectors, block: Range<usize>) -> Vec<f32> {
 
 /// `sqrt(Σ σ² v²)`, where the `σ²` and `v` are the leading eigenpairs of the sentences' `gram` matrix.
 ///
-/// Three pairs by power iteration cost less, to run and to compile, than a library's full SVD.
+/// A few pairs by power iteration cost less, to run and to compile, than a library's full SVD.
 fn latent_lengths(mut gram: Vec<f32>, dimensions: usize) -> Vec<f32> {
     let size = gram.len().isqrt();
     let mut squares = vec![0.0; size];

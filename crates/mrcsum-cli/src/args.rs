@@ -87,6 +87,9 @@ pub(crate) struct InputFlags {
     /// Take each line of text as one sentence
     #[arg(long)]
     sentence_per_line: bool,
+    /// Keep a paper's abstract, acknowledgements and references
+    #[arg(long)]
+    all_sections: bool,
     /// The largest document to accept
     #[arg(long, value_name = "N", default_value_t = Reader::MAX_BYTES)]
     max_bytes: usize,
@@ -94,9 +97,11 @@ pub(crate) struct InputFlags {
 
 impl InputFlags {
     pub(crate) fn reader(&self) -> Reader {
-        Reader::new()
-            .with_max_bytes(self.max_bytes)
-            .with_splitter(Splitter::new().sentence_per_line(self.sentence_per_line))
+        Reader::new().with_max_bytes(self.max_bytes).with_splitter(
+            Splitter::new()
+                .sentence_per_line(self.sentence_per_line)
+                .all_sections(self.all_sections),
+        )
     }
 }
 

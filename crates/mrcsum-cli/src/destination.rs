@@ -41,7 +41,8 @@ impl Destination {
                 break;
             }
             let row: serde_json::Value = serde_json::from_slice(&line).unwrap_or_default();
-            let Some(id) = row["id"].as_str().filter(|_| row["model"] == model) else {
+            let Some(id) = row["id"].as_str().filter(|_| model == "auto" || row["model"] == model)
+            else {
                 return Err(Stop::Usage(format!(
                     "{}:{number}: not JSON output of the model {model}, so it cannot be resumed",
                     path.display()
@@ -107,9 +108,11 @@ pub(crate) fn check_apart(output: &Path, inputs: &[PathBuf]) -> Outcome {
             .canonicalize()
             .is_ok_and(|input| resolved.0.starts_with(&input) && (resolved.1 || input.is_dir()))
     };
-    match inputs.iter().find(overlaps) {
+    // Standard input may be a file too, and on Unix this is its name.
+    let standard = PathBuf::from("/dev/stdin");
+    match inputs.iter().chain([&standard]).find(overlaps) {
         Some(input) => Err(Stop::Usage(format!(
-            "the output {} is within the input {}: choose another",
+            "the output {} would be read as the input {}: choose another",
             output.display(),
             input.display()
         ))),

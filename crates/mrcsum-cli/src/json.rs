@@ -2,7 +2,7 @@
 
 use mrcsum::eval::Report;
 use mrcsum::rouge::{Estimate, Score, Scores};
-use mrcsum::{Document, Keyword, Summary};
+use mrcsum::{Document, Keyword, Section, Summary};
 use serde::Serialize;
 
 fn line(value: &impl Serialize) -> String {
@@ -46,6 +46,8 @@ pub(crate) fn summary(document: &Document, summary: &Summary) -> String {
         score: f32,
         rank: usize,
         selected: bool,
+        section: Option<&'a str>,
+        supports: Option<usize>,
     }
     let sentences = summary.sentences().iter().enumerate().map(|(index, sentence)| Sentence {
         index,
@@ -55,6 +57,8 @@ pub(crate) fn summary(document: &Document, summary: &Summary) -> String {
         score: sentence.score(),
         rank: sentence.rank(),
         selected: sentence.is_selected(),
+        section: document.section_of(index).and_then(Section::heading),
+        supports: sentence.supports(),
     });
     line(&Row {
         id: document.id(),

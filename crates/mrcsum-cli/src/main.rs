@@ -16,6 +16,7 @@ use crate::console::Console;
 use crate::stop::{Outcome, Stop};
 
 fn main() -> ExitCode {
+    keep_candle_on_our_threads();
     let cli = Cli::parse();
     let console = Console::new(cli.quiet);
     let outcome = run(cli, &console);
@@ -31,6 +32,13 @@ fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// candle's own threads, which sum gradients, spin on the cores that ours are working on.
+#[allow(unsafe_code)]
+fn keep_candle_on_our_threads() {
+    // SAFETY: `main` calls this first, when there is no other thread to read the environment.
+    unsafe { std::env::set_var("CANDLE_NUM_THREADS", "1") };
 }
 
 fn run(cli: Cli, console: &Console) -> Outcome {

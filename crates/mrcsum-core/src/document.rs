@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::{Error, ErrorKind, Result, TextRange};
+use crate::{Error, ErrorKind, Introduction, Result, Section, SectionKind, TextRange};
 
 /// The most sentences that are ever compared with each other.
 ///
@@ -23,13 +23,6 @@ pub struct Document {
 pub struct Sentence {
     range: TextRange,
     text: String,
-}
-
-/// A heading and the sentences up to the next one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Section {
-    heading: Option<String>,
-    sentences: Range<usize>,
 }
 
 /// Marks the headings and sentences of a text, in order. See [`Document::builder`].
@@ -113,6 +106,18 @@ impl Document {
         &self.sections
     }
 
+    /// The section that holds a sentence.
+    pub fn section_of(&self, sentence: usize) -> Option<&Section> {
+        self.sections
+            .get(self.sections.partition_point(|section| section.sentences.end <= sentence))
+    }
+
+    /// The section whose heading names an introduction; or else the first section; or else, with no
+    /// sections, the first fifth of the sentences, up to 20.
+    pub fn introduction(&self) -> Introduction {
+        Introduction::find(&self.sections)
+    }
+
     /// What was doubtful when the document was read.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
@@ -151,25 +156,13 @@ impl Sentence {
     }
 }
 
-impl Section {
-    /// The heading. The text before a document's first heading has none.
-    pub fn heading(&self) -> Option<&str> {
-        self.heading.as_deref()
-    }
-
-    /// The section's indices in [`Document::sentences`].
-    pub fn sentences(&self) -> Range<usize> {
-        self.sentences.clone()
-    }
-}
-
 impl DocumentBuilder {
-    /// Marks a heading, which opens a section.
-    pub fn heading(&mut self, range: TextRange) -> Result<()> {
+    /// Marks a heading, which opens a section of that `kind`.
+    pub fn heading(&mut self, range: TextRange, kind: SectionKind) -> Result<()> {
         self.claim(range)?;
-        let heading = Some(collapse(&self.document.text()[range]));
+        let heading = Some((range, collapse(&self.document.text()[range])));
         let next = self.document.sentences.len();
-        self.document.sections.push(Section { heading, sentences: next..next });
+        self.document.sections.push(Section { heading, kind, sentences: next..next });
         Ok(())
     }
 
@@ -200,7 +193,9 @@ impl DocumentBuilder {
         sentences.push(Sentence { range, text: collapse(&text.as_str()[range]) });
         match sections.last_mut() {
             Some(section) => section.sentences.end += 1,
-            None => sections.push(Section { heading: None, sentences: 0..1 }),
+            None => {
+                sections.push(Section { heading: None, kind: SectionKind::Other, sentences: 0..1 })
+            }
         }
     }
 }

@@ -14,12 +14,27 @@ pub struct FreeLength {
     min: usize,
     max: usize,
     threshold: f32,
+    min_words: usize,
+    max_words: usize,
 }
 
 impl FreeLength {
     /// `min` sentences, and up to `max` while their penalized score reaches `threshold`.
     pub fn new(min: usize, max: usize, threshold: f32) -> Self {
-        Self { min: min.max(1), max: max.max(min).max(1), threshold }
+        Self {
+            min: min.max(1),
+            max: max.max(min).max(1),
+            threshold,
+            min_words: 0,
+            max_words: usize::MAX,
+        }
+    }
+
+    /// Goes on below the threshold until there are `min` words, or half of the document's, and
+    /// passes over sentences that would make more than `max`.
+    #[must_use]
+    pub fn with_words(self, min: usize, max: usize) -> Self {
+        Self { min_words: min, max_words: max, ..self }
     }
 }
 
@@ -66,9 +81,16 @@ impl<'a> Selector<'a> {
         self.check()?;
         let sentences = self.document.sentences();
         let (mut required, mut allowed, mut budget) = (1, usize::MAX, usize::MAX);
-        let mut threshold = f32::NEG_INFINITY;
+        let (mut threshold, mut lacking_words) = (f32::NEG_INFINITY, 0);
         match length.validate()? {
-            Length::Auto => FreeLength { min: required, max: allowed, threshold } = self.free,
+            Length::Auto => {
+                FreeLength { min: required, max: allowed, threshold, .. } = self.free;
+                let words = || sentences.iter().map(|sentence| sentence.word_count());
+                lacking_words = self.free.min_words.min(words().sum::<usize>() / 2);
+                // A free length never comes out empty.
+                budget =
+                    self.free.max_words.max(words().filter(|&words| words > 0).min().unwrap_or(0));
+            }
             Length::Sentences(count) => (required, allowed) = (count, count),
             Length::Words(words) => budget = words,
             Length::Ratio(ratio) => {
@@ -94,10 +116,12 @@ impl<'a> Selector<'a> {
                 queue.push(best);
                 continue;
             }
-            if chosen.len() >= required && (!best.preferred || best.score < threshold) {
+            let is_wanted = best.preferred && (best.score >= threshold || lacking_words > 0);
+            if chosen.len() >= required && !is_wanted {
                 break;
             }
             budget -= words;
+            lacking_words = lacking_words.saturating_sub(words);
             seen.insert(sentence.text());
             chosen.push(best.index);
             chosen_in_block[best.block].push(best.index);

@@ -36,6 +36,12 @@ pub trait Labeler: Send + Sync {
     /// The indices of the sentences that stand for `reference`, ascending. There may be none.
     fn label(&self, document: &Document, reference: &str) -> Vec<usize>;
 
+    /// How much each sentence belongs in the summary, from 0 to 1, if the labeler knows more than
+    /// yes and no. TSTR trains on these in place of the labels.
+    fn targets(&self, _document: &Document, _reference: &str) -> Option<Vec<f32>> {
+        None
+    }
+
     /// The names and values of whatever it takes to reproduce the labels.
     fn settings(&self) -> Vec<(&'static str, String)>;
 }

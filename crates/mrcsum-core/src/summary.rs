@@ -20,6 +20,7 @@ pub struct ScoredSentence {
     score: f32,
     rank: usize,
     selected: bool,
+    supports: Option<usize>,
 }
 
 impl Summary {
@@ -31,7 +32,13 @@ impl Summary {
         selected: &[usize],
     ) -> Self {
         let mut sentences: Vec<_> = (document.sentences().iter().cloned().zip(scores))
-            .map(|(sentence, &score)| ScoredSentence { sentence, score, rank: 0, selected: false })
+            .map(|(sentence, &score)| ScoredSentence {
+                sentence,
+                score,
+                rank: 0,
+                selected: false,
+                supports: None,
+            })
             .collect();
         let mut order: Vec<usize> = (0..scores.len()).collect();
         order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
@@ -50,6 +57,17 @@ impl Summary {
         Self { query: Some(query.into()), ..self }
     }
 
+    /// Records, for the index of each selected sentence, that of the sentence that it supports.
+    #[must_use]
+    pub fn with_supports(mut self, supports: impl Fn(usize) -> Option<usize>) -> Self {
+        for (index, sentence) in
+            self.sentences.iter_mut().enumerate().filter(|(_, sentence)| sentence.selected)
+        {
+            sentence.supports = supports(index);
+        }
+        self
+    }
+
     /// Adds warnings.
     #[must_use]
     pub fn with_warnings(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
@@ -62,7 +80,7 @@ impl Summary {
         &self.model
     }
 
-    /// The query that guided it. Baselines have none.
+    /// The query that guided it. Baselines and TSTR have none.
     pub fn query(&self) -> Option<&str> {
         self.query.as_deref()
     }
@@ -114,6 +132,11 @@ impl ScoredSentence {
     /// The place by score, from 1. Ties go to the earlier sentence.
     pub fn rank(&self) -> usize {
         self.rank
+    }
+
+    /// For a selected detail of a paper, the index of the introductory sentence that it supports.
+    pub fn supports(&self) -> Option<usize> {
+        self.supports
     }
 
     /// Whether the sentence is in the summary.

@@ -1,5 +1,5 @@
 use mrcsum_nn::candle::{self, Tensor};
-use mrcsum_nn::{Embedding, LayerNorm, Params, Pass, Sequence, dropout};
+use mrcsum_nn::{Embedding, LayerNorm, Params, Pass, Sequence, add, dropout};
 
 use crate::config::{Config, FRESH};
 
@@ -40,8 +40,7 @@ impl Embeddings {
             .flat_map(|sequence| (self.first_position..).take(sequence.tokens().len()))
             .collect();
         let words = splice_vectors(self.words.forward(&tokens)?, batch)?;
-        let places =
-            self.positions.forward(&positions)?.broadcast_add(&self.segments.forward(&[0])?)?;
+        let places = add(&self.positions.forward(&positions)?, &self.segments.forward(&[0])?)?;
         dropout(&self.norm.forward(&words, &places, 0.0, pass)?, self.dropout, pass)
     }
 }

@@ -1,5 +1,5 @@
 use mrcsum_nn::candle::{self, Tensor};
-use mrcsum_nn::{Attention, Init, Linear, Params, Pass};
+use mrcsum_nn::{Attention, Init, Linear, Params, Pass, add};
 
 use crate::config::{Config, FRESH};
 
@@ -69,8 +69,10 @@ impl SelfAttention {
     ) -> candle::Result<Tensor> {
         let mut qkv = self.qkv.forward(x)?;
         if let Some([queries, values]) = &self.lora {
-            qkv = (qkv
-                + Tensor::cat(&[queries.forward(x)?, x.zeros_like()?, values.forward(x)?], 1)?)?;
+            qkv = add(
+                &qkv,
+                &Tensor::cat(&[queries.forward(x)?, x.zeros_like()?, values.forward(x)?], 1)?,
+            )?;
         }
         let Some(sliding) = &self.sliding else { return attention.forward(&qkv, pass) };
         let local = attention.windowed(sliding.reach).forward(&qkv, pass.at(0))?;

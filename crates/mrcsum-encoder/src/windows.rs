@@ -2,11 +2,13 @@ use std::ops::Range;
 
 use mrcsum_nn::{Markers, Sequence};
 
-/// One input of the encoder: `[CLS] query [SEP] sentence [SEP] sentence [SEP]`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// One input of the encoder: `[CLS] query [SEP] sentence [SEP] sentence [SEP]`, or as in BertSum,
+/// `[CLS] sentence [SEP] [CLS] sentence [SEP]`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Window {
     tokens: Vec<u32>,
     query: Range<usize>,
+    globals: Vec<usize>,
     pieces: Vec<Range<usize>>,
     sentences: Vec<usize>,
 }
@@ -17,10 +19,10 @@ impl Window {
         &self.tokens
     }
 
-    /// The encoder's input. `[CLS]` and the query get global attention, as Longformer's authors
-    /// give it to a question.
+    /// The encoder's input. Each `[CLS]` gets global attention, and so does a query, as Longformer's
+    /// authors give it to a question.
     pub fn sequence(&self) -> Sequence {
-        Sequence::new(self.tokens.clone()).with_globals(0..self.query.end)
+        Sequence::new(self.tokens.clone()).with_globals(self.globals.iter().copied())
     }
 
     /// The positions of the query. An empty query is stood for by `[CLS]`.
@@ -40,10 +42,12 @@ impl Window {
     }
 }
 
-/// Packs all sentences of a document into windows that each carry the query.
+/// Packs all sentences of a document into windows.
 #[derive(Clone, Debug)]
 pub struct WindowPlanner {
     opening: Window,
+    /// What stands before each sentence, if anything.
+    marker: Option<u32>,
     separator: u32,
     size: usize,
 }
@@ -63,29 +67,39 @@ impl WindowPlanner {
         let opening = Window {
             tokens: [&[markers.start], query, &[markers.separator]].concat(),
             query: if query.is_empty() { 0..1 } else { 1..1 + query.len() },
+            globals: (0..=query.len()).collect(),
             pieces: Vec::new(),
             sentences: Vec::new(),
         };
-        Self { opening, separator: markers.separator, size: size.max(Self::MIN_SIZE) }
+        Self { opening, marker: None, separator: markers.separator, size: size.max(Self::MIN_SIZE) }
+    }
+
+    /// A planner of windows with no query, in which a `[CLS]` stands just before each piece.
+    pub fn marking_sentences(markers: Markers, size: usize) -> Self {
+        Self {
+            opening: Window::default(),
+            marker: Some(markers.start),
+            ..Self::new(markers, &[], size)
+        }
     }
 
     /// The fewest windows that hold `sentences` in order, made as even as they can be.
     ///
     /// Even windows give the last sentences as much context as the first, and cost less attention.
     pub fn plan(&self, sentences: &[Vec<u32>]) -> Vec<Window> {
-        let room = self.size - self.opening.tokens.len();
+        let (room, extra) = (self.size - self.opening.tokens.len(), 1 + self.marker.iter().len());
         let pieces: Vec<(usize, &[u32])> = (sentences.iter().enumerate())
             .flat_map(|(sentence, tokens)| {
-                let count = tokens.len().div_ceil(room - 1).max(1);
+                let count = tokens.len().div_ceil(room - extra).max(1);
                 let cut = move |piece: usize| piece * tokens.len() / count;
                 (0..count).map(move |piece| (sentence, &tokens[cut(piece)..cut(piece + 1)]))
             })
             .collect();
-        let fewest = starts(&pieces, room).len();
-        let rooms: Vec<usize> =
-            (pieces.iter().map(|(_, tokens)| tokens.len() + 1).max().unwrap_or(1)..room).collect();
-        let tightest = rooms.partition_point(|&room| starts(&pieces, room).len() > fewest);
-        let mut bounds = starts(&pieces, rooms.get(tightest).copied().unwrap_or(room));
+        let sizes: Vec<usize> = pieces.iter().map(|(_, tokens)| tokens.len() + extra).collect();
+        let fewest = starts(&sizes, room).len();
+        let rooms: Vec<usize> = (sizes.iter().copied().max().unwrap_or(1)..room).collect();
+        let tightest = rooms.partition_point(|&room| starts(&sizes, room).len() > fewest);
+        let mut bounds = starts(&sizes, rooms.get(tightest).copied().unwrap_or(room));
         bounds.push(pieces.len());
         bounds.windows(2).map(|bounds| self.window(&pieces[bounds[0]..bounds[1]])).collect()
     }
@@ -93,6 +107,8 @@ impl WindowPlanner {
     fn window(&self, pieces: &[(usize, &[u32])]) -> Window {
         let mut window = self.opening.clone();
         for &(sentence, tokens) in pieces {
+            window.globals.extend(self.marker.map(|_| window.tokens.len()));
+            window.tokens.extend(self.marker);
             let start = window.tokens.len();
             window.pieces.push(start..start + tokens.len().max(1));
             window.sentences.push(sentence);
@@ -103,14 +119,14 @@ impl WindowPlanner {
 }
 
 /// The first piece of each window, when each is filled up to `room` tokens.
-fn starts(pieces: &[(usize, &[u32])], room: usize) -> Vec<usize> {
+fn starts(sizes: &[usize], room: usize) -> Vec<usize> {
     let (mut starts, mut left) = (Vec::new(), 0);
-    for (index, (_, tokens)) in pieces.iter().enumerate() {
-        if tokens.len() + 1 > left {
+    for (index, &size) in sizes.iter().enumerate() {
+        if size > left {
             starts.push(index);
             left = room;
         }
-        left -= tokens.len() + 1;
+        left -= size;
     }
     starts
 }

@@ -1,5 +1,5 @@
 use mrcsum_core::Result;
-use serde_json::{Map, Value};
+use serde_json::{Map, Number, Value};
 
 use crate::invalid;
 
@@ -55,10 +55,19 @@ impl Fields {
     }
 
     pub(crate) fn id(&self, place: &str) -> Result<String> {
-        let read = |value: &Value| {
-            value.as_str().map(String::from).or_else(|| Some(value.as_number()?.to_string()))
+        // A longer number has lost digits by now.
+        let is_exact = |number: &&Number| {
+            !number.is_f64() || number.as_f64().is_some_and(|number| number.abs() < 1e15)
         };
-        Ok(self.read("id", "a string or a number", read)?.unwrap_or_else(|| place.into()))
+        let read = |value: &Value| {
+            value
+                .as_str()
+                .map(String::from)
+                .or_else(|| Some(value.as_number().filter(is_exact)?.to_string()))
+        };
+        Ok(self
+            .read("id", "a string, or a number that fits 64 bits", read)?
+            .unwrap_or_else(|| place.into()))
     }
 
     /// A text given as one string or as a list of its lines.

@@ -36,7 +36,9 @@ fn transcode(bytes: &[u8], valid: usize) -> Result<(String, Option<String>)> {
     });
     let (text, _, malformed) = encoding.decode(bytes);
     match malformed {
-        true if encoding == UTF_8 => Err(invalid(format!("byte {valid} is not valid UTF-8"))),
+        true if encoding == UTF_8 => Err(invalid(format!(
+            "byte {valid} is not valid UTF-8, though most of the file is: save it again as UTF-8"
+        ))),
         true => Err(invalid("it is not text in any known encoding")),
         false => Ok((
             text.into(),

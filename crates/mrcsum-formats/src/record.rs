@@ -13,7 +13,6 @@ pub struct Record {
     document: Document,
     place: String,
     summary: Option<String>,
-    extract: Option<Vec<usize>>,
     fields: Fields,
 }
 
@@ -28,23 +27,15 @@ impl Record {
             };
             return Err(Error::new(ErrorKind::EmptyDocument, cause));
         }
-        Ok(Self {
-            document,
-            place: place.into(),
-            summary: None,
-            extract: None,
-            fields: Fields::default(),
-        })
+        Ok(Self { document, place: place.into(), summary: None, fields: Fields::default() })
     }
 
     pub(crate) fn from_fields(fields: Fields, place: &str, reader: Reader) -> Result<Self> {
         // A record says what its title is, so a first heading is not taken for one.
         let title = fields.read("title", "a string", Value::as_str)?.unwrap_or("");
         let document = body(&fields, reader)?.with_id(fields.id(place)?).with_title(title);
-        let extract = extract(&fields, document.sentences().len())?;
         Ok(Self {
             summary: fields.lines("summary")?,
-            extract,
             fields,
             ..Self::from_document(document, place)?
         })
@@ -78,13 +69,37 @@ impl Record {
     }
 
     /// The indices of the sentences that were labelled as its summary.
-    pub fn extract(&self) -> Option<&[usize]> {
-        self.extract.as_deref()
+    pub fn extract(&self) -> Result<Option<Vec<usize>>> {
+        extract(&self.fields, self.document.sentences().len())
+            .map_err(|error| error.at(&self.place))
     }
 
-    /// The record as a line of a corpus, with all its fields and with `sentences`, `extract` and
-    /// the `labeler`'s settings.
-    pub fn to_labelled_json(&self, extract: &[usize], settings: &[(&str, String)]) -> String {
+    /// The soft target of each sentence.
+    pub fn targets(&self) -> Result<Option<Vec<f32>>> {
+        let target = |value: &Value| {
+            value.as_f64().filter(|target| (0.0..=1.0).contains(target)).map(|target| target as f32)
+        };
+        let targets = |value: &Value| {
+            value
+                .as_array()
+                .filter(|all| all.len() == self.document.sentences().len())?
+                .iter()
+                .map(target)
+                .collect()
+        };
+        self.fields
+            .read("targets", "a number from 0 to 1 for each sentence", targets)
+            .map_err(|error| error.at(&self.place))
+    }
+
+    /// The record as a line of a corpus, with all its fields and with `sentences`, `extract`,
+    /// any soft `targets` and the `labeler`'s settings.
+    pub fn to_labelled_json(
+        &self,
+        extract: &[usize],
+        targets: Option<&[f32]>,
+        settings: &[(&str, String)],
+    ) -> String {
         let mut labeler: Map<String, Value> =
             settings.iter().map(|(name, value)| ((*name).into(), value.as_str().into())).collect();
         labeler.insert("format_version".into(), LABELS_VERSION.into());
@@ -97,6 +112,11 @@ impl Record {
             );
         }
         fields.insert("extract".into(), extract.into());
+        fields.remove("targets");
+        let rounded = |target: &f32| (f64::from(*target) * 1e4).round() / 1e4;
+        fields.extend(
+            targets.map(|targets| ("targets".into(), targets.iter().map(rounded).collect())),
+        );
         fields.insert("labeler".into(), labeler.into());
         Value::Object(fields).to_string()
     }
@@ -109,22 +129,55 @@ fn body(fields: &Fields, reader: Reader) -> Result<Document> {
     };
     let text = fields.read("text", "a string", Value::as_str)?;
     within_limit(text.map_or(0, str::len))?;
-    if let Some(sentences) = fields.read("sentences", "a list of strings", strings)? {
-        within_limit(sentences.iter().map(|sentence| sentence.len()).sum())?;
-        let located = text.and_then(|text| locate(text, &sentences));
-        return Ok(located.unwrap_or_else(|| Document::from_sentences(&sentences)));
-    }
-    if let Some(sections) = fields.read("sections", "a list of {heading, text}", sections)? {
-        within_limit(sections.iter().map(|(heading, text)| heading.len() + text.len()).sum())?;
-        if text.is_none() {
-            return Ok(reader.splitter.parse_sections(sections));
+    let sections = fields
+        .read("sections", "a list of {heading, text}", sections)?
+        .filter(|sections| !sections.is_empty());
+    within_limit(
+        sections.iter().flatten().map(|(heading, text)| heading.len() + text.len()).sum(),
+    )?;
+    let split = match (text, sections) {
+        (Some(text), Some(_)) => Some(
+            reader
+                .splitter
+                .parse(text)
+                .with_warning("`sections` was not read, since the record has `text`"),
+        ),
+        (Some(text), None) => Some(reader.splitter.parse(text)),
+        (None, sections) => sections.map(|sections| reader.splitter.parse_sections(sections)),
+    };
+    let Some(sentences) = fields.read("sentences", "a list of strings", strings)? else {
+        let names = || {
+            fields
+                .0
+                .keys()
+                .filter(|name| fields.get(name).is_some())
+                .map(String::as_str)
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        return split.ok_or_else(|| {
+            invalid(format!(
+                "the record needs `text`, `sentences` or `sections`; it has: {}",
+                names()
+            ))
+        });
+    };
+    within_limit(sentences.iter().map(|sentence| sentence.len()).sum())?;
+    Ok(match split {
+        // A labelled paper keeps its sections.
+        Some(split)
+            if split
+                .sentences()
+                .iter()
+                .map(|sentence| sentence.text())
+                .eq(sentences.iter().copied()) =>
+        {
+            split
         }
-    }
-    let names = || fields.0.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
-    let text = text.ok_or_else(|| {
-        invalid(format!("the record needs `text`, `sentences` or `sections`; it has: {}", names()))
-    })?;
-    Ok(reader.splitter.parse(text))
+        split => split
+            .and_then(|split| locate(&split, &sentences))
+            .unwrap_or_else(|| Document::from_sentences(&sentences)),
+    })
 }
 
 fn sections(value: &Value) -> Option<Vec<(&str, &str)>> {
@@ -135,8 +188,10 @@ fn sections(value: &Value) -> Option<Vec<(&str, &str)>> {
     value.as_array()?.iter().map(section).collect()
 }
 
-/// Given `sentences` as ranges of the record's `text`, if they all stand in it in order.
-fn locate(text: &str, sentences: &[&str]) -> Option<Document> {
+/// Given `sentences` as ranges of the text of `split`, and under its headings, if they all stand in
+/// it in order.
+fn locate(split: &Document, sentences: &[&str]) -> Option<Document> {
+    let text = split.text();
     // The text with each run of white space made one space, and where each of its words came from.
     let (mut collapsed, mut origins) = (String::new(), Vec::new());
     for word in text.split_whitespace() {
@@ -148,10 +203,21 @@ fn locate(text: &str, sentences: &[&str]) -> Option<Document> {
         there + at - here
     };
     let (mut builder, mut at) = (Document::builder(text), 0);
+    let mut headings = split
+        .sections()
+        .iter()
+        .filter_map(|section| Some((section.heading_range()?, section.kind())))
+        .peekable();
     for sentence in sentences {
         let sentence = sentence.split_whitespace().collect::<Vec<_>>().join(" ");
         let start = at + collapsed[at..].find(&sentence).filter(|_| !sentence.is_empty())?;
         at = start + sentence.len();
+        while let Some((heading, kind)) =
+            headings.next_if(|(heading, _)| heading.end() <= origin(start))
+        {
+            // It fails only where a given sentence took the heading in, which is the giver's choice.
+            let _ = builder.heading(heading, kind);
+        }
         builder.sentence(TextRange::new(origin(start), origin(at))).ok()?;
     }
     Some(builder.build())

@@ -67,6 +67,7 @@ fn unsupported(extension: &str, start: &str) -> Option<&'static str> {
         "html" | "htm" | "xhtml" => "HTML",
         "xml" | "nxml" => "XML",
         "csv" | "tsv" => "a table",
+        "vtt" | "srt" => "a subtitle file",
         _ => return None,
     })
 }

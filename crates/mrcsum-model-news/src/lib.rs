@@ -3,4 +3,9 @@
 //! Each model is a crate of its own, so that each packs under the registry's size limit.
 
 /// The name and the contents of each file of the model folder.
-pub static FILES: &[(&str, &[u8])] = &[];
+pub static FILES: &[(&str, &[u8])] = &[
+    ("config.json", include_bytes!("../model/config.json")),
+    ("topics.safetensors", include_bytes!("../model/topics.safetensors")),
+    ("vocabulary.json", include_bytes!("../model/vocabulary.json")),
+    ("weights.safetensors", include_bytes!("../model/weights.safetensors")),
+];

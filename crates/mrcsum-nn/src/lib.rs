@@ -7,7 +7,7 @@
 //! Every sum is taken in a fixed order, so a row's result does not depend on the other rows of its
 //! batch or on the number of threads. Work is spread over the current `rayon` pool.
 //!
-//! All of mrcsum's `unsafe` is here: the SIMD kernels and the mapping of weight files.
+//! All `unsafe` in mrcsum's libraries is here: the SIMD kernels and the mapping of weight files.
 
 mod adamw;
 mod encoder;
@@ -24,8 +24,8 @@ pub use adamw::AdamW;
 pub use encoder::{Encoder, Markers, Sequence};
 pub use graph::{OrCompute, Trainable};
 pub use layers::{
-    Attention, BiGru, Embedding, LayerNorm, Linear, attentive_pool, binary_cross_entropy, dropout,
-    gelu,
+    Attention, BiGru, Embedding, LayerNorm, Linear, SentenceInput, add, attentive_pool,
+    binary_cross_entropy, dropout, gelu, mean_by_owner,
 };
 pub use pass::Pass;
 pub use recompute::recomputed;

@@ -2,6 +2,8 @@ use mrcsum_core::{Document, Labeler};
 use mrcsum_rouge::{Rouge, Score};
 use rustc_hash::FxHashMap;
 
+use crate::Tokens;
+
 /// BertSum's oracle (Liu and Lapata, 2019): keep adding the sentence that most raises ROUGE-1 plus
 /// ROUGE-2 F1, until none does.
 ///
@@ -27,12 +29,9 @@ impl Greedy {
 
 impl Labeler for Greedy {
     fn label(&self, document: &Document, reference: &str) -> Vec<usize> {
-        let rouge = Rouge::new().with_stemming(false);
-        let texts = [reference]
-            .into_iter()
-            .chain(document.sentences().iter().map(|sentence| sentence.text()));
-        let tokens = rouge.number_tokens(rouge.tokenizer(reference, document.text()), texts);
-        let mut orders = [1, 2].map(|n| Coverage::new(n, &tokens[0], &tokens[1..]));
+        let Tokens { reference, sentences } =
+            Tokens::new(&Rouge::new().with_stemming(false), document, reference);
+        let mut orders = [1, 2].map(|n| Coverage::new(n, &reference, &sentences));
         let (mut chosen, mut best_score) = (Vec::new(), 0.0);
         while chosen.len() < self.max_sentences {
             let mut best = None;

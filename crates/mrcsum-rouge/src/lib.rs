@@ -12,11 +12,13 @@
 //! ```
 
 mod lcs;
+mod reference;
 mod score;
 mod scorer;
 mod statistics;
 mod tokenizer;
 
+pub use reference::Reference;
 pub use score::{Score, Scores};
 pub use scorer::Rouge;
 pub use statistics::Estimate;

@@ -3,8 +3,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::lcs::Pattern;
+use crate::reference::Ngrams;
 use crate::tokenizer::with_stem;
-use crate::{AnyScript, Compatible, Score, Scores, Tokenizer, is_non_latin};
+use crate::{AnyScript, Compatible, Reference, Score, Scores, Tokenizer, is_non_latin};
 
 /// Scores a candidate summary against a reference. A line of either is a sentence.
 #[derive(Clone)]
@@ -76,16 +77,14 @@ impl Rouge {
     pub fn score(&self, reference: &str, candidate: &str) -> Scores {
         let (reference_lines, candidate_lines) = self.lines(reference, candidate);
         let (reference, candidate) = (reference_lines.concat(), candidate_lines.concat());
-        let of_tokens = |matches| Score::from_counts(matches, reference.len(), candidate.len());
+        let indexed = Reference::new(&reference);
+        let union =
+            Ngrams::new(1, &candidate).shared(&union_lcs(&reference_lines, &candidate_lines));
         Scores {
-            rouge1: ngram_score(1, &reference, &candidate),
-            rouge2: ngram_score(2, &reference, &candidate),
-            rouge_l: of_tokens(Pattern::new(&reference).length(&candidate)),
-            rouge_lsum: of_tokens(shared_ngrams(
-                1,
-                &union_lcs(&reference_lines, &candidate_lines),
-                &candidate,
-            )),
+            rouge1: indexed.rouge_1(&candidate),
+            rouge2: indexed.rouge_2(&candidate),
+            rouge_l: indexed.rouge_l(&candidate),
+            rouge_lsum: Score::from_counts(union, reference.len(), candidate.len()),
         }
     }
 
@@ -95,7 +94,7 @@ impl Rouge {
             return Score::default();
         }
         let (reference, candidate) = self.lines(reference, candidate);
-        ngram_score(n, &reference.concat(), &candidate.concat())
+        Ngrams::new(n, &reference.concat()).score(&candidate.concat())
     }
 
     fn lines(&self, reference: &str, candidate: &str) -> (Vec<Vec<u32>>, Vec<Vec<u32>>) {
@@ -104,24 +103,6 @@ impl Rouge {
         let candidate = lines.split_off(reference.split('\n').count());
         (lines, candidate)
     }
-}
-
-fn ngram_score(n: usize, reference: &[u32], candidate: &[u32]) -> Score {
-    Score::from_counts(
-        shared_ngrams(n, reference, candidate),
-        reference.windows(n).len(),
-        candidate.windows(n).len(),
-    )
-}
-
-/// An n-gram counts as often as the text with fewer of it has it.
-fn shared_ngrams(n: usize, reference: &[u32], candidate: &[u32]) -> usize {
-    let mut unmatched: FxHashMap<&[u32], usize> = FxHashMap::default();
-    reference.windows(n).for_each(|ngram| *unmatched.entry(ngram).or_default() += 1);
-    let take = |ngram: &&[u32]| {
-        unmatched.get_mut(*ngram).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
-    };
-    candidate.windows(n).filter(take).count()
 }
 
 /// The reference's tokens that are in their line's subsequence with any line of the candidate.

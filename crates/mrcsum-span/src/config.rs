@@ -12,6 +12,9 @@ pub struct HeadConfig {
     pub surface_features: bool,
     /// Whether a bidirectional GRU runs across the sentences.
     pub context: bool,
+    /// Whether equation 6's scores are divided by the root of the encoder's width. Unscaled, a fresh
+    /// query GRU picks single tokens at random, which a frozen encoder cannot make up for.
+    pub scaled_attention: bool,
     /// The most sentences in one span. The bound keeps the span matrix linear in the document.
     pub max_span: usize,
     /// The dropout on the encoder's sentence vectors.
@@ -26,6 +29,7 @@ impl Default for HeadConfig {
             width: None,
             surface_features: false,
             context: false,
+            scaled_attention: false,
             max_span: 4,
             vector_dropout: 0.1,
             dropout: 0.1,

@@ -25,7 +25,14 @@ impl SpanHead {
     ) -> mrcsum_core::Result<Self> {
         config.validate(inputs.encoder.is_some())?;
         let width = config.width.or(inputs.encoder).unwrap_or_default();
-        let pooler = |width| SentencePooler::new(&params.scope("pooler"), width, inputs.topics);
+        let pooler = |width| {
+            SentencePooler::new(
+                &params.scope("pooler"),
+                width,
+                inputs.topics,
+                config.scaled_attention,
+            )
+        };
         Ok(Self {
             pooler: inputs.encoder.map(pooler).transpose()?,
             enrichment: Enrichment::new(params, config, inputs, width)?,

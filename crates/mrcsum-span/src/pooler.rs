@@ -1,13 +1,15 @@
 use std::ops::Range;
 
 use mrcsum_nn::candle::{Result, Tensor};
-use mrcsum_nn::{BiGru, Embedding, Init, Params, attentive_pool};
+use mrcsum_nn::{BiGru, Embedding, Init, Params, attentive_pool, mean_by_owner};
 
 /// Makes a vector of each sentence's tokens, weighting them by how well they match the query.
 pub struct SentencePooler {
     /// `W^topic` of equation 2.
     topics: Option<Embedding>,
     query: BiGru,
+    /// What the scores of equation 6 are multiplied by.
+    scale: f64,
 }
 
 /// The sentence vectors of a window or, joined, of a document.
@@ -20,12 +22,18 @@ pub struct Pooled {
 }
 
 impl SentencePooler {
-    pub(crate) fn new(params: &Params, width: usize, topics: usize) -> mrcsum_core::Result<Self> {
+    pub(crate) fn new(
+        params: &Params,
+        width: usize,
+        topics: usize,
+        scaled: bool,
+    ) -> mrcsum_core::Result<Self> {
         let table = || Embedding::new(&params.scope("topics"), topics, width, Init::Normal(0.02));
         Ok(Self {
             topics: (topics > 0).then(table).transpose()?,
             // Each direction is d/2 wide, so that equation 6's dot product fits.
             query: BiGru::new(&params.scope("query"), width, width / 2)?,
+            scale: if scaled { (width as f64).sqrt().recip() } else { 1.0 },
         })
     }
 
@@ -56,7 +64,7 @@ impl SentencePooler {
             Some(topics) => self.query.last(&Tensor::cat(&[topics, &words], 0)?)?,
             None => self.query.last(&words)?,
         };
-        let sentences = attentive_pool(states, &query, sentences)?;
+        let sentences = attentive_pool(states, &(query * self.scale)?, sentences)?;
         let queries = words.mean_keepdim(0)?.broadcast_as(sentences.shape())?;
         Ok(Pooled { sentences, queries })
     }
@@ -68,16 +76,7 @@ impl Pooled {
     pub fn join(windows: &[Self], owners: &[usize]) -> Result<Self> {
         let join = |part: fn(&Self) -> &Tensor| {
             let rows = Tensor::cat(&windows.iter().map(part).collect::<Vec<_>>(), 0)?;
-            let runs: Vec<&[usize]> = owners.chunk_by(|a, b| a == b).collect();
-            if runs.len() == owners.len() {
-                return Ok(rows);
-            }
-            let shares = runs.iter().flat_map(|run| run.iter().map(|_| 1.0 / run.len() as f32));
-            let shares = Tensor::from_iter(shares, rows.device())?.unsqueeze(1)?;
-            let owners =
-                Tensor::from_iter(owners.iter().map(|&owner| owner as u32), rows.device())?;
-            let sums = Tensor::zeros((runs.len(), rows.dim(1)?), rows.dtype(), rows.device())?;
-            sums.index_add(&owners, &rows.broadcast_mul(&shares)?, 0)
+            mean_by_owner(&rows, owners)
         };
         Ok(Self {
             sentences: join(|window| &window.sentences)?,

@@ -6,28 +6,32 @@
 use mrcsum_core::TextRange;
 
 use crate::abbreviations::{Stop, is_dangling, stop_after};
+use crate::headings;
 use crate::punctuation::{is_blank, is_opener, is_terminated, trim};
+use crate::section_names::exact_kind;
 
 /// Editors wrap text to widths in this range, in characters.
 const WRAP_WIDTHS: std::ops::RangeInclusive<usize> = 20..=135;
-const HEADING_WORDS: usize = 10;
-const TITLE_WORDS: usize = 24;
-/// More heading-like lines in a row than this are a list.
-const STACKED_HEADINGS: usize = 3;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Block {
-    Heading(TextRange),
+    /// With its level from 1, where markup gives one.
+    Heading(TextRange, Option<usize>),
     Paragraph(TextRange),
+}
+
+impl Block {
+    pub(crate) fn range(self) -> TextRange {
+        let (Self::Heading(range, _) | Self::Paragraph(range)) = self;
+        range
+    }
 }
 
 /// The non-blank lines of `text`, in runs that no blank line interrupts.
 pub(crate) fn line_runs(text: &str) -> Vec<Vec<TextRange>> {
     let mut runs = vec![Vec::new()];
     let mut start = 0;
-    for line in
-        text.split_inclusive(['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'])
-    {
+    for line in text.split_inclusive(['\n', '\r', '\u{b}', '\u{85}', '\u{2028}', '\u{2029}']) {
         let completes_crlf = line == "\n" && text[..start].ends_with('\r');
         let end = start + line.len();
         match (trim(text, start, end), runs.last_mut()) {
@@ -40,13 +44,11 @@ pub(crate) fn line_runs(text: &str) -> Vec<Vec<TextRange>> {
     runs
 }
 
-/// The headings and paragraphs of `text`.
-pub(crate) fn blocks(text: &str) -> Vec<Block> {
+/// The headings and paragraphs in `runs` of lines.
+pub(crate) fn blocks(text: &str, runs: &[Vec<TextRange>]) -> Vec<Block> {
     let mut blocks = Vec::new();
-    for run in line_runs(text) {
-        unwrap_lines(text, &run, &mut blocks);
-    }
-    mark_headings(text, &mut blocks);
+    runs.iter().for_each(|run| unwrap_lines(text, run, &mut blocks));
+    headings::mark_unpunctuated(text, &mut blocks);
     blocks
 }
 
@@ -57,14 +59,19 @@ fn unwrap_lines(text: &str, lines: &[TextRange], blocks: &mut Vec<Block>) {
         let line = &text[range];
         let next = lines.get(index + 1).map(|&next| &text[next]);
         let whole = TextRange::new(open.take().unwrap_or(range).start(), range.end());
-        if let Some(heading) = hash_heading(text, range) {
-            blocks.push(Block::Heading(heading));
+        let is_alone = whole == range;
+        if let Some(heading) = headings::marked(text, range).filter(|_| is_alone) {
+            blocks.push(heading);
         } else if is_rule(line) {
             // It underlines a heading or divides the page, and says nothing.
+        } else if let Some(rule) =
+            next.filter(|next| is_alone && is_rule(next) && !is_terminated(line))
+        {
+            blocks.push(Block::Heading(range, Some(if rule.starts_with('=') { 1 } else { 2 })));
+        } else if is_alone && exact_kind(line).is_some() {
+            blocks.push(Block::Heading(range, None));
         } else if next.is_some_and(|next| continues(line, next, width)) {
             open = Some(whole);
-        } else if whole == range && next.is_some_and(is_rule) && !is_terminated(line) {
-            blocks.push(Block::Heading(range));
         } else {
             blocks.push(Block::Paragraph(whole));
         }
@@ -98,6 +105,11 @@ fn continues(line: &str, next: &str, width: Option<usize>) -> bool {
     if is_rule(next) || next.starts_with("# ") || next.starts_with("##") || is_list_item(next) {
         return false;
     }
+    let opens_section = exact_kind(next).is_some()
+        && (is_terminated(line) || !next.starts_with(char::is_lowercase));
+    if opens_section || is_turn(line) && is_turn(next) {
+        return false;
+    }
     let last_word = line.rsplit(is_blank).next().unwrap_or("");
     let unfinished = next.trim_start_matches(is_opener).starts_with(char::is_lowercase)
         || line.ends_with(',')
@@ -110,6 +122,12 @@ fn continues(line: &str, next: &str, width: Option<usize>) -> bool {
         let is_full = 10 * (line.chars().count() + 1 + next_word.chars().count()) > 9 * width;
         is_full && (is_terminated(line) || !is_title_case(line))
     })
+}
+
+/// `Alice: ...`, in a chat or among a mail's headers.
+pub(crate) fn is_turn(line: &str) -> bool {
+    line.starts_with(char::is_uppercase)
+        && line.split(' ').next().is_some_and(|word| word.ends_with(':'))
 }
 
 fn is_title_case(line: &str) -> bool {
@@ -125,7 +143,7 @@ fn is_rule(line: &str) -> bool {
     line.len() >= 3 && line.chars().all(|c| matches!(c, '-' | '=' | '*' | '_' | '~' | ' '))
 }
 
-fn is_bullet(line: &str) -> bool {
+pub(crate) fn is_bullet(line: &str) -> bool {
     line.starts_with(['•', '◦', '▪'])
         || ["- ", "* ", "+ "].iter().any(|mark| line.starts_with(mark))
 }
@@ -136,49 +154,4 @@ fn is_list_item(line: &str) -> bool {
     let is_numbered =
         line.len() - rest.len() == 1 && (rest.starts_with(". ") || rest.starts_with(") "));
     is_numbered || is_bullet(line)
-}
-
-/// The words of a Markdown heading such as `## Results`.
-fn hash_heading(text: &str, line: TextRange) -> Option<TextRange> {
-    let words = text[line].trim_start_matches('#');
-    let hashes = text[line].len() - words.len();
-    if hashes == 0 || hashes > 1 && words.is_empty() || hashes == 1 && !words.starts_with(' ') {
-        return None;
-    }
-    trim(text, line.start() + hashes, line.end())
-}
-
-/// Turns short unpunctuated lines into headings where prose follows them.
-fn mark_headings(text: &str, blocks: &mut [Block]) {
-    let mut pending: Vec<(usize, TextRange)> = Vec::new();
-    for index in 0..blocks.len() {
-        let Block::Paragraph(range) = blocks[index] else { continue };
-        let max_words = if index == 0 { TITLE_WORDS } else { HEADING_WORDS };
-        if looks_like_heading(&text[range], max_words) {
-            pending.push((index, range));
-            continue;
-        }
-        let is_prose = is_terminated(&text[range]) || text[range].contains(". ");
-        if is_prose && pending.len() <= STACKED_HEADINGS {
-            for &(index, range) in &pending {
-                blocks[index] = Block::Heading(range);
-            }
-        }
-        pending.clear();
-    }
-}
-
-fn looks_like_heading(line: &str, max_words: usize) -> bool {
-    // A script without capitals gives no sign, and a Latin acronym within it is none either.
-    let is_cased = || {
-        let letters = || line.chars().filter(|c| c.is_alphabetic());
-        let cased = letters().filter(|c| c.is_uppercase() || c.is_lowercase()).count();
-        letters().next().is_some_and(char::is_uppercase) && 4 * cased > 3 * letters().count()
-    };
-    !is_terminated(line)
-        && !line.ends_with([',', ';'])
-        && !is_bullet(line)
-        && line.split_whitespace().nth(max_words).is_none()
-        && is_cased()
-        && crate::sentences::split(line, TextRange::new(0, line.len())).len() == 1
 }

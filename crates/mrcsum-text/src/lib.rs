@@ -10,16 +10,22 @@
 
 mod abbreviations;
 mod features;
+mod headings;
 mod layout;
 mod lexicon;
+mod markup;
+mod outline;
 mod punctuation;
+mod section_names;
 mod sentences;
 mod splitter;
 mod terms;
+mod trigrams;
 mod vectors;
 
-pub use features::{FEATURE_COUNT, FEATURE_VERSION, FeatureContext, TermPrior, surface_features};
+pub use features::{FeatureContext, FeatureSet, TermPrior};
 pub use punctuation::{fragments, plain_punctuation};
 pub use splitter::{Splitter, parse};
 pub use terms::{Term, Terms, Word};
+pub use trigrams::Trigrams;
 pub use vectors::SentenceVectors;

@@ -35,6 +35,12 @@ pub(crate) fn final_mark(text: &str) -> Option<char> {
         }
         text = before;
     }
+    // Reference numbers that lost their superscript: `rose.12,14`.
+    let unnumbered =
+        text.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, ',' | '-' | '–'));
+    if unnumbered.strip_suffix('.').is_some_and(|words| words.ends_with(char::is_lowercase)) {
+        text = unnumbered;
+    }
     text.trim_end_matches(|c| is_closer(c) || is_blank(c)).chars().next_back()
 }
 

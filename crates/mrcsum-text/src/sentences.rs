@@ -31,7 +31,7 @@ pub(crate) fn split(text: &str, paragraph: TextRange) -> Vec<TextRange> {
             continue;
         }
         let marks_end = text.len() - text[mark..].trim_start_matches(is_terminator).len();
-        at = skip_closers(text, marks_end);
+        at = skip_closers(text, marks_end).max(skip_superscript(text, mark));
         let boundary = Boundary {
             before: &text[start..mark],
             marks: &text[mark..marks_end],
@@ -78,6 +78,19 @@ fn skip_closers(text: &str, at: usize) -> usize {
     text.len() - rest.len()
 }
 
+/// Steps over reference numbers that lost their superscript, as in `rose.12,14 The`.
+fn skip_superscript(text: &str, mark: usize) -> usize {
+    let after = text[mark..].strip_prefix('.').map_or("", near_start);
+    let rest =
+        after.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, ',' | '-' | '–'));
+    let follows_word = text[..mark].chars().rev().take(4).all(char::is_lowercase);
+    let is_note = follows_word
+        && after.starts_with(|c: char| c.is_ascii_digit())
+        && rest.starts_with(is_blank)
+        && rest.trim_start().starts_with(char::is_uppercase);
+    if is_note { mark + 1 + after.len() - rest.len() } else { mark }
+}
+
 fn near_start(text: &str) -> &str {
     &text[..text.floor_char_boundary(REACH)]
 }
@@ -109,7 +122,8 @@ impl Boundary<'_> {
         let word = leading_word(next);
         // An initial is not the article `A` or the pronoun `I`.
         let starter = is_starter(word) && !next[word.len()..].starts_with('.');
-        if first.is_lowercase() && !self.may_start_small(word) {
+        let is_code = self.after.trim_start().starts_with('`');
+        if first.is_lowercase() && !is_code && !self.may_start_small(word) {
             return false;
         }
         let previous = self.previous_token();

@@ -1,18 +1,20 @@
-use mrcsum_core::{Document, TextRange};
+use mrcsum_core::{Document, SectionKind, TextRange};
 
 use crate::layout::{self, Block};
 use crate::punctuation::trim;
-use crate::sentences;
+use crate::section_names::is_outside_body;
+use crate::{headings, markup, outline, sentences};
 
-/// Finds the title, headings and sentences of plain text. See [`Splitter`] for options.
+/// Finds the title, sections and sentences of plain text or Markdown. See [`Splitter`] for options.
 pub fn parse(text: &str) -> Document {
     Splitter::new().parse(text)
 }
 
-/// Makes [`Document`]s of plain text.
+/// Makes [`Document`]s of plain text or Markdown.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Splitter {
     sentence_per_line: bool,
+    all_sections: bool,
 }
 
 impl Splitter {
@@ -24,19 +26,24 @@ impl Splitter {
     /// Takes each line as one sentence, and looks for no headings.
     #[must_use]
     pub fn sentence_per_line(self, yes: bool) -> Self {
-        Self { sentence_per_line: yes }
+        Self { sentence_per_line: yes, ..self }
     }
 
-    /// Splits `text`. A heading of two or more words at the very top is also the title.
+    /// Keeps a paper's abstract, acknowledgements and references, which are otherwise left out.
+    #[must_use]
+    pub fn all_sections(self, yes: bool) -> Self {
+        Self { all_sections: yes, ..self }
+    }
+
+    /// Splits `text`. The title is that of Markdown's front matter, or else a heading of two or
+    /// more words at the very top.
     pub fn parse(&self, text: &str) -> Document {
-        let blocks = self.blocks(text);
-        let document = self.assemble(text, &blocks);
-        match blocks.first() {
-            Some(&Block::Heading(range)) if is_title(&text[range]) => {
-                document.with_title(&text[range])
-            }
-            _ => document,
-        }
+        let (blocks, title) = self.blocks(text);
+        let top = match blocks.first() {
+            Some(&Block::Heading(range, _)) if headings::is_title(&text[range]) => Some(range),
+            _ => None,
+        };
+        self.assemble(text, &blocks).with_title(title.or(top).map_or("", |range| &text[range]))
     }
 
     /// Splits the bodies of known sections, each given as its heading (or `""`) and its text.
@@ -51,14 +58,18 @@ impl Splitter {
             if !heading.trim().is_empty() {
                 let start = text.len();
                 text.push_str(heading);
-                blocks.extend(trim(&text, start, text.len()).map(Block::Heading));
+                let level = crate::section_names::split_number(heading.trim()).0;
+                blocks.extend(
+                    trim(&text, start, text.len())
+                        .map(|range| Block::Heading(range, level.or(Some(1)))),
+                );
                 text.push_str("\n\n");
             }
             let shift = |range: TextRange| {
                 TextRange::new(text.len() + range.start(), text.len() + range.end())
             };
-            blocks.extend(self.blocks(body).into_iter().map(|block| match block {
-                Block::Heading(range) => Block::Heading(shift(range)),
+            blocks.extend(self.blocks(body).0.into_iter().map(|block| match block {
+                Block::Heading(range, _) => Block::Heading(shift(range), Some(usize::MAX)),
                 Block::Paragraph(range) => Block::Paragraph(shift(range)),
             }));
             text.push_str(body);
@@ -67,20 +78,29 @@ impl Splitter {
         self.assemble(&text, &blocks)
     }
 
-    fn blocks(&self, text: &str) -> Vec<Block> {
+    fn blocks(&self, text: &str) -> (Vec<Block>, Option<TextRange>) {
+        let mut runs = layout::line_runs(text);
         if self.sentence_per_line {
-            return layout::line_runs(text).into_iter().flatten().map(Block::Paragraph).collect();
+            return (runs.into_iter().flatten().map(Block::Paragraph).collect(), None);
         }
-        layout::blocks(text)
+        let title = markup::strip(text, &mut runs);
+        (layout::blocks(text, &runs), title)
     }
 
     fn assemble(&self, text: &str, blocks: &[Block]) -> Document {
         const ORDERED: &str = "blocks and their sentences are ordered ranges of the text";
-        let mut builder = Document::builder(text);
-        let mut was_cut = false;
-        for &block in blocks {
+        let kinds = outline::kinds(text, blocks);
+        let is_body = |(block, &kind): (&Block, &SectionKind)| {
+            matches!(block, Block::Paragraph(_)) && !is_outside_body(kind)
+        };
+        // An abstract that is all there is, is the document.
+        let keeps_all = self.all_sections || !blocks.iter().zip(&kinds).any(is_body);
+        let (mut builder, mut was_cut) = (Document::builder(text), false);
+        for (&block, kind) in
+            blocks.iter().zip(kinds).filter(|&(_, kind)| keeps_all || !is_outside_body(kind))
+        {
             match block {
-                Block::Heading(range) => builder.heading(range).expect(ORDERED),
+                Block::Heading(range, _) => builder.heading(range, kind).expect(ORDERED),
                 Block::Paragraph(range) if self.sentence_per_line => {
                     builder.sentence(range).expect(ORDERED)
                 }
@@ -95,19 +115,8 @@ impl Splitter {
                 }
             }
         }
-        let document = builder.build();
-        if was_cut {
-            return document.with_warning(
-                "text without sentence punctuation was cut into segments of up to 30 words",
-            );
-        }
-        document
+        let warning = was_cut
+            .then_some("text without sentence punctuation was cut into segments of up to 30 words");
+        warning.into_iter().fold(builder.build(), Document::with_warning)
     }
-}
-
-/// One word, such as `Introduction`, or a numbered heading, names a part and not the whole.
-fn is_title(heading: &str) -> bool {
-    let mut words = heading.split_whitespace();
-    let is_section_number = |word: &str| word == "1" || word.starts_with("1.");
-    !words.next().is_some_and(is_section_number) && words.next().is_some()
 }

@@ -67,6 +67,15 @@ impl SentenceVectors {
         sum.min(1.0)
     }
 
+    /// Each sentence's summed cosine to the others of `block`, as a share of the largest such sum.
+    pub fn centrality(&self, block: Range<usize>) -> Vec<f32> {
+        let cosines = self.cosines(block.clone());
+        let others = |(own, row): (usize, &[f32])| (row.iter().sum::<f32>() - row[own]).max(0.0);
+        let sums: Vec<f32> = cosines.chunks(block.len().max(1)).enumerate().map(others).collect();
+        let largest = sums.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+        sums.into_iter().map(|sum| sum / largest).collect()
+    }
+
     /// The cosines between all sentences of `block`, as a square matrix, row by row.
     pub fn cosines(&self, block: Range<usize>) -> Vec<f32> {
         let size = block.len();

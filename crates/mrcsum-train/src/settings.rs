@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use mrcsum_core::{Error, ErrorKind, Result};
 use serde::{Deserialize, Serialize};
 
@@ -14,8 +16,8 @@ pub struct Settings {
     pub accumulation: usize,
     /// The peak learning rate. It rises from 0 through the warm-up, then falls linearly to 0.
     pub learning_rate: f32,
-    /// The peak rate of the weights whose names do not start with `head.`, if it differs.
-    pub encoder_learning_rate: Option<f32>,
+    /// Other peak rates, for the weights whose names start with a key. The longest key counts.
+    pub learning_rates: BTreeMap<String, f32>,
     /// The share of the steps that is warm-up.
     pub warmup: f32,
     /// AdamW's weight decay, on matrices only.
@@ -35,7 +37,7 @@ impl Default for Settings {
             batch_size: 32,
             accumulation: 1,
             learning_rate: 1e-3,
-            encoder_learning_rate: None,
+            learning_rates: BTreeMap::new(),
             warmup: 0.1,
             weight_decay: 0.01,
             clip: 1.0,
@@ -58,8 +60,8 @@ impl Settings {
             ("checkpoint_every", is_count(self.checkpoint_every), "at least 1"),
             ("learning_rate", is_positive(self.learning_rate), "above 0"),
             (
-                "encoder_learning_rate",
-                self.encoder_learning_rate.is_none_or(is_positive),
+                "learning_rates",
+                self.learning_rates.values().all(|&rate| is_positive(rate)),
                 "above 0",
             ),
             ("clip", is_positive(self.clip), "above 0"),
@@ -85,15 +87,25 @@ impl Settings {
     }
 
     pub(crate) fn peak_rate(&self, weight: &str) -> f32 {
-        self.encoder_learning_rate
-            .filter(|_| !weight.starts_with("head."))
-            .unwrap_or(self.learning_rate)
+        // Of two keys that both match, the longer sorts later.
+        let matching = self.learning_rates.iter().rfind(|(start, _)| weight.starts_with(*start));
+        matching.map_or(self.learning_rate, |(_, &rate)| rate)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_longest_matching_key_gives_the_rate() {
+        let learning_rates = [("head".into(), 2.0), ("head.span".into(), 3.0)].into();
+        let settings = Settings { learning_rate: 1.0, learning_rates, ..Settings::default() };
+        assert_eq!(
+            ["encoder.x", "head.start", "head.span.p"].map(|name| settings.peak_rate(name)),
+            [1.0, 2.0, 3.0]
+        );
+    }
 
     #[test]
     fn the_rate_warms_up_and_decays() {

@@ -78,6 +78,14 @@ impl Trainer {
             return Err(Error::new(ErrorKind::Input, "there are no examples to train on"));
         }
         let Self { settings, .. } = self;
+        let is_unused =
+            |start: &&String| !model.variables().iter().any(|(name, _)| name.starts_with(*start));
+        if let Some(start) = settings.learning_rates.keys().find(is_unused) {
+            let cause = format!(
+                "training.learning_rates names `{start}`, but no trainable weight starts so"
+            );
+            return Err(Error::new(ErrorKind::Setting, cause));
+        }
         let checkpoint = self.folder.join(CHECKPOINT_FILE);
         let mut optimizer = AdamW::new(model.variables(), settings.weight_decay);
         let mut state = State::new(&self.fingerprint);
@@ -174,7 +182,7 @@ impl Trainer {
 
     fn diverged(&self, step: usize, loss: f32, norm: f32) -> Error {
         let message = format!(
-            "training diverged at step {} (loss {loss}, gradient norm {norm}): try a lower learning rate. The last good checkpoint is intact in {}",
+            "training diverged at step {} (loss {loss}, gradient norm {norm}): start a new run with a lower learning rate. The last good checkpoint is intact in {}",
             step + 1,
             self.folder.display()
         );

@@ -23,7 +23,7 @@
 //! | train a model | [`Recipe`] and [`Training`] |
 //! | measure summaries | [`rouge`] and [`eval`] |
 //!
-//! The features `news` and `lite` embed those models, and `hub` downloads encoders. All are on by
+//! The features `news`, `paper` and `lite` embed those models, and `hub` downloads encoders. All are on by
 //! default.
 
 mod batch;
@@ -41,12 +41,13 @@ pub use recipe::Recipe;
 pub use training::{Training, TrainingReport};
 
 pub use mrcsum_core::{
-    Document, DocumentBuilder, Error, ErrorKind, Event, FreeLength, Keyword, KeywordExtractor,
-    Labeler, Length, Progress, Query, QueryGenerator, Result, ScoredSentence, Section, Selector,
-    Sentence, Silent, Summarizer, Summary, TextRange,
+    Document, DocumentBuilder, Error, ErrorKind, Event, FreeLength, Introduction, Keyword,
+    KeywordExtractor, Labeler, Length, Progress, Query, QueryGenerator, Result, ScoredSentence,
+    Section, SectionKind, Selector, Sentence, Silent, Summarizer, Summary, TextRange,
 };
 pub use {
     mrcsum_baselines as baselines, mrcsum_encoder as encoder, mrcsum_eval as eval,
     mrcsum_formats as formats, mrcsum_nn as nn, mrcsum_oracle as oracle, mrcsum_query as query,
     mrcsum_rouge as rouge, mrcsum_span as span, mrcsum_text as text, mrcsum_train as train,
+    mrcsum_tstr as tstr,
 };

@@ -3,13 +3,13 @@ use std::sync::Arc;
 
 use mrcsum_baselines::{Lead, LexRank, Lsa, TextRank};
 use mrcsum_core::{Error, ErrorKind, Progress, QueryGenerator, Result, Silent, Summarizer};
-use mrcsum_encoder::{Source, Transformer};
+use mrcsum_encoder::Source;
 use mrcsum_nn::{Encoder, Params};
 use mrcsum_query::Vocabulary;
 
 use crate::Model;
 use crate::folder::{EncoderConfig, Folder, ModelFiles};
-use crate::pipeline::MrcSum;
+use crate::pipeline::{Auto, Encoders, Trained};
 
 /// Loads a [`Model`] with options.
 ///
@@ -75,14 +75,20 @@ impl<'a> Loader<'a> {
             return Ok(Model(baseline));
         }
         let files = ModelFiles::read(&Folder::find(name)?)?;
-        let params = Params::new().with_file(files.weights.clone()).int8(self.int8);
-        let encoder = files
-            .config
-            .encoder
-            .as_ref()
-            .map(|config| self.load_encoder(config, &params))
-            .transpose()?;
-        Ok(Model(Arc::new(MrcSum::new(files, encoder, self.queries.clone())?)))
+        let encoders = self.encoders(&files)?;
+        let (base, article) = (
+            files.config.encoder.clone(),
+            Trained::new(files, encoders.clone(), self.queries.clone())?,
+        );
+        if name != "auto" || cfg!(not(feature = "paper")) {
+            return Ok(Model(Arc::new(article)));
+        }
+        let files = ModelFiles::read(&Folder::find("paper")?)?;
+        let encoders = if files.config.encoder == base { encoders } else { self.encoders(&files)? };
+        Ok(Model(Arc::new(Auto {
+            article,
+            paper: Trained::new(files, encoders, self.queries.clone())?,
+        })))
     }
 
     /// Downloads what the model needs into the cache, and copies it into `target` if one is given.
@@ -112,9 +118,10 @@ impl<'a> Loader<'a> {
             .map_or_else(|| config.source(), |folder| Ok(Source::folder(folder)))
     }
 
-    fn load_encoder(&self, config: &EncoderConfig, params: &Params) -> Result<Arc<dyn Encoder>> {
+    fn encoders(&self, files: &ModelFiles) -> Result<Option<Encoders>> {
+        let Some(config) = &files.config.encoder else { return Ok(None) };
         if let Some(encoder) = &self.encoder {
-            return Ok(encoder.clone());
+            return Ok(Some(Encoders::given(encoder.clone())));
         }
         let folder = self.source(config)?.locate(self.progress).map_err(|error| match error.kind() {
             ErrorKind::Download => {
@@ -123,11 +130,12 @@ impl<'a> Loader<'a> {
             }
             _ => error,
         })?;
-        let encoder = Transformer::load(&folder, config.setup(), params)?;
+        let params = Params::new().with_file(files.weights.clone()).int8(self.int8);
+        let encoders = Encoders::load(&folder, &files.config, &params)?;
         config
-            .check_fingerprint(encoder.fingerprint())
+            .check_fingerprint(&encoders.fingerprint)
             .map_err(|error| error.at(folder.display()))?;
-        Ok(Arc::new(encoder))
+        Ok(Some(encoders))
     }
 }
 

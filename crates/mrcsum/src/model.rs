@@ -14,9 +14,10 @@ impl Model {
     ///
     /// | name | what it is |
     /// |---|---|
-    /// | `auto` | the best shipped model for the document, which is `news` |
+    /// | `auto` | `paper` for a long document with sections, and `news` for any other |
     /// | `news` | MRCSum for English articles; it downloads a 91 MB encoder once |
-    /// | `lite` | the same head on surface features alone: no download, and far faster |
+    /// | `paper` | TSTR for scientific papers, over the same encoder |
+    /// | `lite` | MRCSum's head on surface features alone: no download, and far faster |
     /// | `lead`, `lexrank`, `lsa`, `textrank` | the classic baselines |
     ///
     /// A folder that has one of these names is given as `./news`.

@@ -1,8 +1,10 @@
 use std::path::Path;
 
-use mrcsum_core::{Error, ErrorKind, Result};
+use mrcsum_core::{Error, ErrorKind, Labeler, Result};
+use mrcsum_oracle::{Greedy, IntroGuided, Soft};
 use mrcsum_span::HeadConfig;
 use mrcsum_train::Settings;
+use mrcsum_tstr::TstrConfig;
 use serde::Deserialize;
 
 use crate::folder::{EncoderConfig, FORMAT_VERSION, ModelConfig, QueryConfig, SelectionConfig};
@@ -33,8 +35,8 @@ pub(crate) struct Tables {
     pub(crate) data: DataConfig,
     #[serde(default)]
     pub(crate) query: QueryConfig,
-    #[serde(default)]
-    pub(crate) head: HeadConfig,
+    pub(crate) head: Option<HeadConfig>,
+    pub(crate) tstr: Option<TstrConfig>,
     #[serde(default)]
     pub(crate) training: Settings,
     #[serde(default)]
@@ -52,6 +54,7 @@ pub(crate) struct Tables {
 pub(crate) struct DataConfig {
     /// The size of a seeded sample to train the network on. Topics are fitted on all documents.
     pub(crate) max_documents: Option<usize>,
+    labeler: LabelerName,
     pub(crate) oracle_sentences: usize,
     /// The share of titled documents that are trained with their title-like query.
     pub(crate) title_dropout: f64,
@@ -62,6 +65,15 @@ pub(crate) struct DataConfig {
 pub(crate) struct ValidationConfig {
     pub(crate) sentences: usize,
     pub(crate) metric: Metric,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum LabelerName {
+    Greedy,
+    IntroGuided,
+    IntroGuidedRouge1,
+    Soft,
 }
 
 /// What checkpoints and the free length are chosen by.
@@ -75,9 +87,26 @@ pub(crate) enum Metric {
     Sum,
 }
 
+impl DataConfig {
+    pub(crate) fn labeler(&self) -> Box<dyn Labeler> {
+        let count = self.oracle_sentences;
+        match self.labeler {
+            LabelerName::Greedy => Box::new(Greedy::new(count)),
+            LabelerName::IntroGuided => Box::new(IntroGuided::new(count)),
+            LabelerName::IntroGuidedRouge1 => Box::new(IntroGuided::new(count).by_rouge_1(true)),
+            LabelerName::Soft => Box::new(Soft::new(count)),
+        }
+    }
+}
+
 impl Default for DataConfig {
     fn default() -> Self {
-        Self { max_documents: None, oracle_sentences: 3, title_dropout: 0.0 }
+        Self {
+            max_documents: None,
+            labeler: LabelerName::Greedy,
+            oracle_sentences: 3,
+            title_dropout: 0.0,
+        }
     }
 }
 
@@ -139,7 +168,8 @@ impl Tables {
             name: self.name.clone(),
             encoder: self.encoder.clone(),
             query: self.query.clone(),
-            head: self.head.clone(),
+            head: self.head.clone().or_else(|| self.tstr.is_none().then(HeadConfig::default)),
+            tstr: self.tstr.clone(),
             selection: self.selection.clone(),
             latin_only: false,
             features: None,

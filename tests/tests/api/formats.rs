@@ -88,8 +88,8 @@ fn a_record_may_give_sentences_or_sections() {
     )
     .unwrap();
     assert_eq!(
-        (sentences(&record), record.summary(), record.extract()),
-        (vec!["One. Two.", "three"], Some("a\nb"), Some(&[1][..]))
+        (sentences(&record), record.summary(), record.extract().unwrap()),
+        (vec!["One. Two.", "three"], Some("a\nb"), Some(vec![1]))
     );
     let record = only("c.jsonl", r#"{"title": "T", "sections": [{"heading": "Methods", "text": "We dug. It rained."}, {"text": "We left."}]}"#).unwrap();
     assert_eq!(sentences(&record), ["We dug.", "It rained.", "We left."]);
@@ -106,11 +106,11 @@ fn a_labelled_record_keeps_its_fields_and_its_offsets() {
         r#"{"id": 5, "text": "Top\n\nIt  rained\nall day. We left.", "source": "wire"}"#,
     )
     .unwrap();
-    let json = record.to_labelled_json(&[1], &[("method", "greedy".into())]);
+    let json = record.to_labelled_json(&[1], None, &[("method", "greedy".into())]);
     let again = only("c.jsonl", &json).unwrap();
     assert_eq!(
-        (again.document().sentences(), again.extract()),
-        (record.document().sentences(), Some(&[1][..]))
+        (again.document().sentences(), again.extract().unwrap()),
+        (record.document().sentences(), Some(vec![1]))
     );
     assert!(
         json.contains(r#""source":"wire""#)
@@ -135,7 +135,10 @@ fn a_bad_record_names_its_line_and_the_rest_go_on() {
     assert_eq!(sentences(&records.pop().unwrap().unwrap()), ["Fine."]);
     assert_eq!(records.len(), lines.len());
     for (index, (record, (_, cause))) in records.into_iter().zip(lines).enumerate() {
-        assert_fails(record, &[&format!("c.jsonl:{}: ", index + 1), cause]);
+        assert_fails(
+            record.and_then(|record| record.extract()),
+            &[&format!("c.jsonl:{}: ", index + 1), cause],
+        );
     }
 }
 

@@ -184,6 +184,13 @@ proptest! {
     }
 
     #[test]
+    fn sum(rows in 1..9usize, width in 1..50usize, broadcasts: bool) {
+        let params = trainable();
+        let (x, y) = (random(&params, "x", &[rows, width]), random(&params, "y", &[if broadcasts { 1 } else { rows }, width]));
+        assert_same(&params, nn::add(&x, &y), x.broadcast_add(&y));
+    }
+
+    #[test]
     fn pooling(first in 1..9usize, second in 1..50usize, width in 1..50usize) {
         let params = trainable();
         let (tokens, query) = (random(&params, "tokens", &[first + second + 2, width]), random(&params, "query", &[1, width]));

@@ -12,8 +12,10 @@ mod rouge;
 mod selection;
 mod sentences;
 mod shipped;
+mod structure;
 mod trainer;
 mod training;
+mod tstr;
 mod windows;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -50,7 +50,7 @@ fn a_version_1_model_gives_the_scores_that_it_gave() {
             (summary.query(), Some(&*summary.to_string())),
             (row["query"].as_str(), row["summary"].as_str())
         );
-        assert_eq!(record.extract().map(<[usize]>::len), Some(1));
+        assert_eq!(record.extract().unwrap().as_ref().map(Vec::len), Some(1));
         for (index, sentence) in summary.sentences().iter().enumerate() {
             assert!(
                 (f64::from(sentence.score()) - row["sentences"][index]["score"].as_f64().unwrap())

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use mrcsum::oracle::Greedy;
+use mrcsum::oracle::{Greedy, IntroGuided, Soft};
 use mrcsum::{Document, Labeler};
 use mrcsum_tests::TEXT4;
 use proptest::prelude::*;
@@ -56,4 +56,38 @@ proptest! {
     fn incremental_counts_match_the_definition(sentences in prop::collection::vec("[a-h]( [a-h]){0,6}", 1..8), reference in "[a-j]( [a-j]){0,12}", most in 1..5usize) {
         prop_assert_eq!(Greedy::new(most).label(&Document::from_sentences(&sentences), &reference), by_definition(&sentences, &reference, most));
     }
+}
+
+/// Sentence 1 is the summary's first half, and 0 adds its second. Sentence 0 points to 5 and, less
+/// well, to 4; sentence 1 points to 3. Sentence 6 is the summary itself, but shares less with each.
+#[test]
+fn intro_guided_labels_are_as_worked_by_hand() {
+    let document = mrcsum::text::parse(
+        "Introduction\nPumps cost money. Wells run dry. Owls hoot.\n\nResults\nWells run dry early. Pumps break. \
+         Pumps cost money yearly. Wells run dry and pumps cost money as we all know. Cats nap.",
+    );
+    let label = |positives| {
+        IntroGuided::new(positives).label(&document, "Wells run dry. Pumps cost money.")
+    };
+    // Both halves score the same alone, so the earlier is first.
+    assert_eq!(label(2), [0, 5]);
+    assert_eq!(label(4), [0, 1, 3, 5]);
+    // The odd positive goes to sentence 0. With `pumps break` before 5, ROUGE-2 is 4/7 and ROUGE-L
+    // 6/9; with 6 after it they are 4/16 and 6/18.
+    assert_eq!(label(5), [0, 1, 3, 4, 5]);
+    // Owls and cats share no word with anything.
+    assert_eq!(label(20), [0, 1, 3, 4, 5, 6]);
+}
+
+#[test]
+fn soft_targets_are_precision_against_the_summary() {
+    let long = "w1 w2 w3 w4 w5 w6 w7 w8 w9 x x x x x x x x";
+    let document = Document::from_sentences(&["zebras graze", long, "w1 w2 w3"]);
+    let targets = Soft::new(1).targets(&document, "w1 w2 w3 w4 w5 w6 w7 w8 w9").unwrap();
+    for (target, expected) in
+        targets.into_iter().zip([0.0, (9.0 / 17.0 + 8.0 / 16.0) / 2.0, 3.0 / 15.0])
+    {
+        assert!((target - expected).abs() < 1e-6);
+    }
+    assert_eq!(Soft::new(1).label(&document, "w1 w2 w3 w4 w5 w6 w7 w8 w9"), [1]);
 }

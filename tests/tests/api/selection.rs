@@ -131,7 +131,7 @@ fn ties_go_to_the_earlier_sentence_and_bad_scores_are_refused() {
 
 #[test]
 fn graph_baselines_prefer_the_sentence_that_ties_the_others_together() {
-    let text = "Zebras graze quietly. The storm broke windows. The storm closed the harbour and stopped ferries. The harbour is old. Ferries are slow.";
+    let text = "The storm was loud. The storm broke windows. The storm closed the harbour and stopped ferries. The harbour is old. Ferries are slow.";
     for name in ["lexrank", "textrank", "lsa"] {
         assert_eq!(
             chosen(&Model::load(name).unwrap().summarize_text(text, Length::Sentences(1)).unwrap()),

@@ -1,4 +1,4 @@
-use mrcsum::text::{Splitter, fragments, parse};
+use mrcsum::text::{SentenceVectors, Splitter, Terms, fragments, parse};
 use mrcsum_tests::ARTICLE;
 use proptest::prelude::*;
 
@@ -126,6 +126,25 @@ fn lists_and_caseless_lines_are_not_headings() {
 }
 
 #[test]
+fn a_line_that_says_something_is_never_lost_as_a_heading() {
+    assert_splits(
+        "Three things went wrong.\n\n|1. The disk filled up\n\n|2. The backup failed\n\n|We fixed both.",
+    );
+    assert_splits("The board met.\n\n|The sites that close are:\n\n|Leeds and Hull.");
+    assert_splits("Hi Bob\n\n|We will not renew the contract\n\n|Tell the team.");
+    assert_splits(
+        "Alice: the launch is cancelled\n|Bob: That is bad news for us.\n|Alice: we lost the contract\n|Bob: I will tell them.",
+    );
+}
+
+#[test]
+fn text_from_a_pdf_is_split() {
+    assert_splits(
+        "It was put to the members of the\n\u{c}Council in June.| Prices soared.12,14| The vote was final.",
+    );
+}
+
+#[test]
 fn unpunctuated_text_is_cut_into_bounded_segments() {
     let document = parse(&"so first we sand the board then we paint it and let it dry ".repeat(80));
     assert!(document.sentences().iter().all(|sentence| sentence.word_count() <= 30));
@@ -134,6 +153,20 @@ fn unpunctuated_text_is_cut_into_bounded_segments() {
         14 * 80
     );
     assert_eq!(document.warnings().len(), 1);
+}
+
+#[test]
+fn centrality_is_a_share_of_the_most_central_sentence() {
+    let vectors =
+        SentenceVectors::new(&Terms::new(&parse("Pears. Pears and plums. Plums. Zebras.")));
+    assert_eq!(
+        vectors
+            .centrality(0..4)
+            .into_iter()
+            .map(|share| (share * 100.0).round())
+            .collect::<Vec<_>>(),
+        [50.0, 100.0, 50.0, 0.0]
+    );
 }
 
 #[test]

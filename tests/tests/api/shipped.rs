@@ -15,6 +15,53 @@ fn lite_summarizes_the_sample() {
     assert_summarizes_the_sample("lite");
 }
 
+/// A made-up paper of about 1,600 words.
+fn paper() -> String {
+    let words = mrcsum_tests::TOPICS.as_flattened();
+    let sentence = |n: usize| {
+        format!(
+            "We found that the {} of each {} changed with the {} in trial {n}. ",
+            words[n % 24],
+            words[n * 5 % 23],
+            words[n * 7 % 19]
+        )
+    };
+    let section = |(index, heading)| {
+        format!(
+            "## {heading}\n\n{}\n\n",
+            (index * 30..index * 30 + 30).map(sentence).collect::<String>()
+        )
+    };
+    ["Introduction", "Methods", "Results", "Discussion"]
+        .into_iter()
+        .enumerate()
+        .map(section)
+        .collect()
+}
+
+#[test]
+fn paper_gives_an_extended_summary_whose_details_point_to_the_introduction() {
+    let summary = Model::load("paper").unwrap().summarize_text(&paper(), Length::Auto).unwrap();
+    assert!((300..=600).contains(&summary.to_string().split_whitespace().count()));
+    for (index, sentence) in summary.sentences().iter().enumerate() {
+        assert_eq!(
+            sentence.supports().is_some_and(|supported| supported < 30),
+            sentence.is_selected() && index >= 30
+        );
+    }
+}
+
+#[test]
+#[ignore = "downloads all-MiniLM-L6-v2"]
+fn auto_tells_a_paper_from_an_article() {
+    let model = Model::load("auto").unwrap();
+    let used = |text: &str| model.summarize_text(text, Length::Auto).unwrap().model().to_owned();
+    assert_eq!(
+        [used(&paper()), used(ARTICLE), used(&paper().replace("## ", "A "))],
+        ["paper", "news", "news"]
+    );
+}
+
 #[test]
 fn another_script_is_summarized_with_a_warning() {
     let summary = Model::load("lite")

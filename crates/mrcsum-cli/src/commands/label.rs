@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use mrcsum::Labeler;
 use mrcsum::formats::Entry;
-use mrcsum::oracle::Greedy;
+use mrcsum::oracle::{Greedy, IntroGuided, Soft};
 
 use super::{for_each, print};
 use crate::args::{InputFlags, entries};
@@ -13,7 +13,14 @@ use crate::stop::Outcome;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Method {
+    /// BertSum's: add the sentence that most raises ROUGE
     Greedy,
+    /// TSTR's: from the introduction, then the details that each pick points to
+    IntroGuided,
+    /// The same, by ROUGE-1 in place of ROUGE-L
+    IntroGuidedRouge1,
+    /// Also give each sentence a target: its precision against the summary
+    Soft,
 }
 
 #[derive(Args)]
@@ -23,22 +30,31 @@ pub(crate) struct Options {
     /// How to pick the sentences
     #[arg(long, value_enum, default_value_t = Method::Greedy)]
     method: Method,
-    /// The most sentences to pick in a document
-    #[arg(long, value_name = "N", default_value = "3")]
-    max_sentences: NonZeroUsize,
+    /// The most sentences to pick in a document [default: 3 for greedy, else 20]
+    #[arg(long, value_name = "N")]
+    max_sentences: Option<NonZeroUsize>,
     #[command(flatten)]
     input: InputFlags,
 }
 
 pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
-    let labeler = match options.method {
-        Method::Greedy => Greedy::new(options.max_sentences.get()),
+    let count = |default| options.max_sentences.map_or(default, NonZeroUsize::get);
+    let labeler: &dyn Labeler = match options.method {
+        Method::Greedy => &Greedy::new(count(3)),
+        Method::IntroGuided => &IntroGuided::new(count(20)),
+        Method::IntroGuidedRouge1 => &IntroGuided::new(count(20)).by_rouge_1(true),
+        Method::Soft => &Soft::new(count(20)),
     };
     let settings = labeler.settings();
     let work = |entry: Entry| {
         let record = entry.parse()?;
-        let extract = labeler.label(record.document(), record.require_summary()?);
-        Ok((record.to_labelled_json(&extract, &settings) + "\n", extract.is_empty()))
+        let (document, summary) = (record.document(), record.require_summary()?);
+        let (extract, targets) =
+            (labeler.label(document, summary), labeler.targets(document, summary));
+        Ok((
+            record.to_labelled_json(&extract, targets.as_deref(), &settings) + "\n",
+            extract.is_empty(),
+        ))
     };
     let (mut records, mut unlabelled) = (0, 0);
     let entries = entries(options.input.reader(), std::slice::from_ref(&options.corpus), console);

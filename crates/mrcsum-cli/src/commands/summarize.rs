@@ -17,7 +17,7 @@ pub(crate) struct Options {
     /// Text files, JSON Lines corpora or folders; - is standard input [default: -]
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// auto, news, lite, lead, lexrank, lsa, textrank, or a model folder
+    /// auto, news, paper, lite, lead, lexrank, lsa, textrank, or a model folder
     #[arg(long, short, default_value = "auto")]
     model: String,
     /// The title that guides the summary, in place of the document's own

@@ -23,9 +23,9 @@ fn json_lists_every_sentence_with_byte_offsets() {
     let rows =
         sandbox.run("summarize a.txt --model lead --sentences 1 --format json").ends(0, &[]).rows();
     let sentences = json!([
-        {"index": 0, "text": "Café prices rose.", "start": 0, "end": 18, "score": 1.0, "rank": 1, "selected": true},
-        {"index": 1, "text": "물가가 올랐다.", "start": 19, "end": 40, "score": 0.5, "rank": 2, "selected": false},
-        {"index": 2, "text": "Rents fell.", "start": 41, "end": 52, "score": 0.33333334, "rank": 3, "selected": false},
+        {"index": 0, "text": "Café prices rose.", "start": 0, "end": 18, "score": 1.0, "rank": 1, "selected": true, "section": null, "supports": null},
+        {"index": 1, "text": "물가가 올랐다.", "start": 19, "end": 40, "score": 0.5, "rank": 2, "selected": false, "section": null, "supports": null},
+        {"index": 2, "text": "Rents fell.", "start": 41, "end": 52, "score": 0.33333334, "rank": 3, "selected": false, "section": null, "supports": null},
     ]);
     let expected = json!({"id": "a.txt", "model": "lead", "title": null, "query": null, "summary": "Café prices rose.", "sentences": sentences, "warnings": []});
     assert_eq!(rows, [expected]);
@@ -55,7 +55,7 @@ fn a_failed_input_is_reported_and_the_rest_go_on() {
     sandbox
         .run("summarize a.txt --model lite --words 3")
         .ends(1, &["a.txt: no sentence fits in 3 words"]);
-    sandbox.run("summarize a.txt --model nwes").ends(1, &["`nwes`", "news, lite"]);
+    sandbox.run("summarize a.txt --model nwes").ends(2, &["`nwes`", "news, lite"]);
 }
 
 #[test]
@@ -73,7 +73,14 @@ fn wrong_usage_ends_with_status_2_before_any_work() {
     ] {
         assert_eq!(sandbox.run(&format!("summarize a.txt {flags}")).ends(2, &["error"]).out, "");
     }
-    sandbox.run("summarize . --output-dir out").ends(2, &["within the input"]);
+    sandbox.run("summarize . --output-dir out").ends(2, &["read as the input"]);
+    if cfg!(target_os = "linux") {
+        let redirected = sandbox
+            .command("summarize --output a.txt")
+            .stdin(std::fs::File::open(sandbox.path("a.txt")).unwrap())
+            .output();
+        assert_eq!(redirected.unwrap().status.code(), Some(2));
+    }
     assert_eq!(sandbox.read("a.txt"), TEXT4);
 }
 

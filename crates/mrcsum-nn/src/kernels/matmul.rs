@@ -87,11 +87,18 @@ impl Packed {
     /// The matrix with these columns, such as the transpose of a weight with these rows.
     pub(crate) fn from_columns(columns: &[&[f32]], depth: usize) -> Self {
         let mut lines = Vec::with_capacity(depth * columns.len().div_ceil(COLUMNS));
-        let zeros = vec![0.0; depth];
         for panel in columns.chunks(COLUMNS) {
-            let panel: [&[f32]; COLUMNS] =
-                std::array::from_fn(|c| &panel.get(c).copied().unwrap_or(&zeros)[..depth]);
-            lines.extend((0..depth).map(|k| Line(panel.map(|column| column[k]))));
+            for first in (0..depth).step_by(COLUMNS) {
+                // A square at a time, so that both sides are read and written by whole cache lines.
+                let mut square = [Line::default(); COLUMNS];
+                for (column, values) in panel.iter().take(COLUMNS).enumerate() {
+                    let values = line_of(&values[first..]);
+                    for (line, value) in square.iter_mut().zip(values.0) {
+                        line.0[column] = value;
+                    }
+                }
+                lines.extend_from_slice(&square[..COLUMNS.min(depth - first)]);
+            }
         }
         Self { lines, depth, columns: columns.len() }
     }

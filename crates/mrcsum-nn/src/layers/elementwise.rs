@@ -15,6 +15,22 @@ pub fn gelu(x: &Tensor) -> Result<Tensor> {
     })
 }
 
+/// `x + y`, where `y` has the shape of `x` or is one row to add to each.
+///
+/// candle adds large tensors on threads of its own, which then spin while ours need the cores.
+pub fn add(x: &Tensor, y: &Tensor) -> Result<Tensor> {
+    let (count, width) = x.dims2()?;
+    if y.dims() != [count, width] && y.dims() != [1, width] {
+        bail!("cannot add shape {:?} to shape {:?}", y.dims(), x.dims());
+    }
+    let (mut values, size) = (floats(x)?.to_vec(), y.elem_count().max(1));
+    let addend = floats(y)?;
+    values.chunks_mut(size).for_each(|part| rows::add_scaled(part, 1.0, &addend));
+    node(&[x, y], values, x.shape(), move |_, _, gradient| {
+        Ok(vec![Some(gradient.to_vec()), Some(rows::column_sums(gradient, size))])
+    })
+}
+
 /// In training, zeroes a share `rate` of `x` and scales up the rest.
 pub fn dropout(x: &Tensor, rate: f32, pass: Pass) -> Result<Tensor> {
     let Some(mask) = pass.mask(rate) else { return Ok(x.clone()) };

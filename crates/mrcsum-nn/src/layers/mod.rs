@@ -7,14 +7,16 @@ mod gru;
 mod linear;
 mod norm;
 mod pool;
+mod sentence_input;
 
 pub use attention::Attention;
-pub use elementwise::{binary_cross_entropy, dropout, gelu};
+pub use elementwise::{add, binary_cross_entropy, dropout, gelu};
 pub use embedding::Embedding;
 pub use gru::BiGru;
 pub use linear::Linear;
 pub use norm::LayerNorm;
-pub use pool::attentive_pool;
+pub use pool::{attentive_pool, mean_by_owner};
+pub use sentence_input::SentenceInput;
 
 use candle_core::{Result, Tensor, bail};
 

@@ -24,6 +24,11 @@ impl LayerNorm {
         })
     }
 
+    /// `norm(x)`, of shape `[rows, width]`.
+    pub fn normalize(&self, x: &Tensor) -> Result<Tensor> {
+        self.forward(x, &x.zeros_like()?, 0.0, Pass::INFERENCE)
+    }
+
     /// `norm(dropout(x) + residual)`, all of shape `[rows, width]`.
     pub fn forward(
         &self,

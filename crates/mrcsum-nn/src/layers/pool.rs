@@ -48,3 +48,16 @@ pub fn attentive_pool(tokens: &Tensor, query: &Tensor, groups: &[Range<usize>]) 
         Ok(vec![of_tokens, Some(of_query)])
     })
 }
+
+/// The mean of the `rows` of each owner. `owners` has an entry for each row, ascending from 0.
+pub fn mean_by_owner(rows: &Tensor, owners: &[usize]) -> Result<Tensor> {
+    let runs: Vec<&[usize]> = owners.chunk_by(|a, b| a == b).collect();
+    if runs.len() == owners.len() {
+        return Ok(rows.clone());
+    }
+    let shares = runs.iter().flat_map(|run| run.iter().map(|_| 1.0 / run.len() as f32));
+    let shares = Tensor::from_iter(shares, rows.device())?.unsqueeze(1)?;
+    let owners = Tensor::from_iter(owners.iter().map(|&owner| owner as u32), rows.device())?;
+    let sums = Tensor::zeros((runs.len(), rows.dim(1)?), rows.dtype(), rows.device())?;
+    sums.index_add(&owners, &rows.broadcast_mul(&shares)?, 0)
+}

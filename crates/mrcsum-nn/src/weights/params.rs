@@ -26,7 +26,8 @@ pub enum Init {
 /// frozen and trainable.
 #[derive(Clone, Default)]
 pub struct Params {
-    files: Vec<Arc<WeightFile>>,
+    /// Each with the scope that its names are relative to.
+    files: Vec<(String, Arc<WeightFile>)>,
     seed: Option<u64>,
     trainable: bool,
     int8: bool,
@@ -40,10 +41,10 @@ impl Params {
         Self::default()
     }
 
-    /// Looks in `file` for what the files before it do not have.
+    /// Looks in `file` for what the files before it do not have. Its names start at this scope.
     #[must_use]
     pub fn with_file(mut self, file: WeightFile) -> Self {
-        self.files.push(Arc::new(file));
+        self.files.push((self.prefix.clone(), Arc::new(file)));
         self
     }
 
@@ -105,8 +106,9 @@ impl Params {
     }
 
     fn find(&self, full_name: &str, shape: &[usize]) -> Result<Option<(&WeightFile, &Stored)>> {
-        for file in &self.files {
-            if let Some(stored) = file.get(full_name, shape)? {
+        for (scope, file) in &self.files {
+            let Some(name) = full_name.strip_prefix(scope) else { continue };
+            if let Some(stored) = file.get(name, shape)? {
                 return Ok(Some((file, stored)));
             }
         }
@@ -124,7 +126,10 @@ impl Params {
         }
         let Some(seed) = self.seed else {
             let nowhere = || Error::new(ErrorKind::Model, format!("there is no tensor {name}"));
-            return Err(self.files.last().map_or_else(nowhere, |file| file.missing(&name)));
+            return Err(self
+                .files
+                .last()
+                .map_or_else(nowhere, |(scope, file)| file.missing(&name[scope.len()..])));
         };
         let count = shape.iter().product();
         Ok(match init {

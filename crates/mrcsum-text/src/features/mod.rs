@@ -1,23 +1,64 @@
 //! Surface features: what a sentence's place, words and punctuation say about its importance.
 //!
 //! Trained weights depend on the order and meaning of the columns. Any change to them needs a new
-//! [`FEATURE_VERSION`], with the old columns still computed for the models that name the old one.
+//! [`FeatureSet::VERSION`], with the old columns still computed for the models that name the old one.
 
 mod centrality;
 mod overlap;
 mod recurrence;
+mod sections;
 mod shape;
 
 use mrcsum_core::Document;
 
 use crate::{SentenceVectors, Terms};
 
-/// The version of the feature set, which model folders record.
-pub const FEATURE_VERSION: u32 = 1;
+/// Which features are computed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FeatureSet {
+    /// Those that any text has.
+    Article,
+    /// Those, and a sentence's place among a paper's sections.
+    Paper,
+}
 
-/// The number of features of a sentence.
-pub const FEATURE_COUNT: usize =
-    POSITION + centrality::COUNT + recurrence::COUNT + overlap::COUNT + shape::COUNT;
+impl FeatureSet {
+    /// The version of the sets, which model folders record.
+    pub const VERSION: u32 = 1;
+
+    /// The number of features of a sentence.
+    pub fn count(self) -> usize {
+        let common =
+            POSITION + centrality::COUNT + recurrence::COUNT + overlap::COUNT + shape::COUNT;
+        common + if self == Self::Paper { sections::COUNT } else { 0 }
+    }
+
+    /// [`FeatureSet::count`] finite numbers for each sentence, row by row.
+    pub fn compute(self, context: FeatureContext<'_>) -> Vec<f32> {
+        let FeatureContext { document, terms, vectors, .. } = context;
+        let mut features = Vec::with_capacity(document.sentences().len() * self.count());
+        let overlap = overlap::Overlap::new(context);
+        let mut shape = shape::Shape::new(context);
+        let sections =
+            if self == Self::Paper { sections::of_document(context) } else { Vec::new() };
+        let mut words_before = 0;
+        for block in document.blocks() {
+            let centrality = centrality::of_block(vectors, block.clone());
+            let recurrence = recurrence::of_block(context, block.clone());
+            for (offset, index) in block.enumerate() {
+                features.extend(position(index, document.sentences().len(), words_before));
+                features.extend(centrality[offset]);
+                features.extend(recurrence[offset]);
+                features.extend(overlap.of_sentence(index));
+                features.extend(shape.of_next_sentence(index));
+                features.extend(sections.get(index).into_iter().flatten());
+                words_before += terms.sentence(index).len();
+            }
+        }
+        features
+    }
+}
 
 const POSITION: usize = 9;
 
@@ -30,7 +71,7 @@ pub struct TermPrior {
     pub salience: f32,
 }
 
-/// An analyzed document, as [`surface_features`] needs it.
+/// An analyzed document, as [`FeatureSet::compute`] needs it.
 #[derive(Clone, Copy)]
 pub struct FeatureContext<'a> {
     /// The document.
@@ -45,28 +86,6 @@ pub struct FeatureContext<'a> {
     pub keywords: &'a str,
     /// The title or other written query that the model is given.
     pub title: Option<&'a str>,
-}
-
-/// [`FEATURE_COUNT`] finite numbers for each sentence, row by row.
-pub fn surface_features(context: FeatureContext<'_>) -> Vec<f32> {
-    let FeatureContext { document, terms, vectors, .. } = context;
-    let mut features = Vec::with_capacity(document.sentences().len() * FEATURE_COUNT);
-    let overlap = overlap::Overlap::new(context);
-    let mut shape = shape::Shape::new(context);
-    let mut words_before = 0;
-    for block in document.blocks() {
-        let centrality = centrality::of_block(vectors, block.clone());
-        let recurrence = recurrence::of_block(context, block.clone());
-        for (offset, index) in block.enumerate() {
-            features.extend(position(index, document.sentences().len(), words_before));
-            features.extend(centrality[offset]);
-            features.extend(recurrence[offset]);
-            features.extend(overlap.of_sentence(index));
-            features.extend(shape.of_next_sentence(index));
-            words_before += terms.sentence(index).len();
-        }
-    }
-    features
 }
 
 fn position(index: usize, count: usize, words_before: usize) -> [f32; POSITION] {

@@ -3,10 +3,11 @@ use std::path::PathBuf;
 use mrcsum_core::{Error, ErrorKind, Result};
 use mrcsum_encoder::{Longformer, Setup, Source, Tuning, WindowPlanner};
 use mrcsum_span::HeadConfig;
-use mrcsum_text::{FEATURE_COUNT, FEATURE_VERSION};
+use mrcsum_text::FeatureSet;
+use mrcsum_tstr::{Architecture, TstrConfig};
 use serde::{Deserialize, Serialize};
 
-use super::damaged;
+use super::{FeatureScale, damaged};
 
 pub(crate) const FORMAT_VERSION: u64 = 1;
 
@@ -17,7 +18,11 @@ pub(crate) struct ModelConfig {
     pub(crate) name: String,
     pub(crate) encoder: Option<EncoderConfig>,
     pub(crate) query: QueryConfig,
-    pub(crate) head: HeadConfig,
+    /// MRCSum's head. A model has this or `tstr`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) head: Option<HeadConfig>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) tstr: Option<TstrConfig>,
     pub(crate) selection: SelectionConfig,
     /// Whether the training documents were in the Latin script.
     pub(crate) latin_only: bool,
@@ -59,16 +64,14 @@ pub(crate) struct QueryConfig {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct SelectionConfig {
     pub(crate) redundancy: f32,
+    /// The share of a score that is the sentence's centrality. A model that learned from abstracts
+    /// has little to say about the thirtieth best sentence.
+    pub(crate) centrality: f32,
     pub(crate) min_sentences: usize,
     pub(crate) max_sentences: usize,
-}
-
-/// What standardizes each surface feature.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct FeatureScale {
-    pub(crate) version: u32,
-    pub(crate) mean: Vec<f32>,
-    pub(crate) deviation: Vec<f32>,
+    pub(crate) min_words: Option<usize>,
+    pub(crate) max_words: Option<usize>,
+    pub(crate) trigram_blocking: bool,
 }
 
 impl Default for EncoderConfig {
@@ -94,7 +97,15 @@ impl Default for QueryConfig {
 
 impl Default for SelectionConfig {
     fn default() -> Self {
-        Self { redundancy: 0.7, min_sentences: 1, max_sentences: 4 }
+        Self {
+            redundancy: 0.7,
+            centrality: 0.0,
+            min_sentences: 1,
+            max_sentences: 4,
+            min_words: None,
+            max_words: None,
+            trigram_blocking: false,
+        }
     }
 }
 
@@ -117,26 +128,38 @@ impl ModelConfig {
         }
         let config: Self = serde_json::from_value(value).map_err(damaged)?;
         config.validate().map_err(damaged)?;
-        let fits = |scale: &FeatureScale| {
-            scale.version == FEATURE_VERSION
-                && [scale.mean.len(), scale.deviation.len()] == [FEATURE_COUNT; 2]
-        };
-        if config.head.surface_features && !config.features.as_ref().is_some_and(fits) {
+        let count = config.feature_count();
+        if count > 0 && !config.features.as_ref().is_some_and(|scale| scale.fits(count)) {
             return Err(damaged(format!(
-                "`features` does not describe the {FEATURE_COUNT} features of version {FEATURE_VERSION}"
+                "`features` does not describe the {count} features of version {}",
+                FeatureSet::VERSION
             )));
         }
         Ok(config)
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
-        self.head.validate(self.encoder.is_some())?;
+        match (&self.head, &self.tstr) {
+            (Some(head), None) => head.validate(self.encoder.is_some())?,
+            (None, Some(tstr)) => tstr.validate(self.encoder.is_some())?,
+            _ => {
+                return Err(Error::new(
+                    ErrorKind::Setting,
+                    "give `head` for MRCSum or `tstr`, not both",
+                ));
+            }
+        }
         self.encoder.iter().try_for_each(|encoder| encoder.setup().validate())?;
         let Self { query, selection, .. } = self;
-        let problem = if !(0.0..=1.0).contains(&selection.redundancy) {
-            "selection.redundancy must be from 0 to 1".into()
+        let problem = if ![selection.redundancy, selection.centrality]
+            .iter()
+            .all(|share| (0.0..=1.0).contains(share))
+        {
+            "selection.redundancy and selection.centrality must be from 0 to 1".into()
         } else if !(1..=selection.max_sentences).contains(&selection.min_sentences) {
             "selection.min_sentences must be from 1 to selection.max_sentences".into()
+        } else if selection.max_words.is_some_and(|most| most < selection.min_words.unwrap_or(1)) {
+            "selection.max_words must be at least selection.min_words".into()
         } else if query.topics > query.lda_topics || query.lda_topics > 1000 {
             "query.lda_topics must be from query.topics to 1000".into()
         } else if self
@@ -159,7 +182,24 @@ impl ModelConfig {
 
     /// A topic is a vector among the encoder's, so a model without an encoder has none.
     pub(crate) fn uses_topics(&self) -> bool {
-        self.encoder.is_some() && self.query.topics > 0
+        self.head.is_some() && self.encoder.is_some() && self.query.topics > 0
+    }
+
+    pub(crate) fn separates_encoders(&self) -> bool {
+        self.tstr
+            .as_ref()
+            .is_some_and(|tstr| tstr.architecture == Architecture::Tstr && !tstr.shared_encoder)
+    }
+
+    pub(crate) fn feature_set(&self) -> Option<FeatureSet> {
+        match (&self.head, &self.tstr) {
+            (_, Some(tstr)) => tstr.surface_features.then_some(FeatureSet::Paper),
+            (head, None) => head.as_ref()?.surface_features.then_some(FeatureSet::Article),
+        }
+    }
+
+    pub(crate) fn feature_count(&self) -> usize {
+        self.feature_set().map_or(0, FeatureSet::count)
     }
 }
 
@@ -192,36 +232,5 @@ impl EncoderConfig {
             "these are not the weights of {}, which the model was trained over",
             self.source()?
         )))
-    }
-}
-
-impl FeatureScale {
-    /// Measures the features of a corpus, given as matrices of rows.
-    pub(crate) fn fit<'a>(matrices: impl Iterator<Item = &'a [f32]>) -> Self {
-        let (mut count, mut sums) = (0.0_f64, [(0.0_f64, 0.0_f64); FEATURE_COUNT]);
-        for row in matrices.flat_map(|matrix| matrix.chunks(FEATURE_COUNT)) {
-            count += 1.0;
-            for ((sum, squares), &value) in sums.iter_mut().zip(row) {
-                *sum += f64::from(value);
-                *squares += f64::from(value * value);
-            }
-        }
-        let moments = sums.map(|(sum, squares)| (sum / count.max(1.0), squares / count.max(1.0)));
-        // A feature that never varied is left at its own scale.
-        let deviation = |variance: f64| if variance > 1e-6 { variance.sqrt() as f32 } else { 1.0 };
-        let (mean, deviation) = moments
-            .into_iter()
-            .map(|(mean, square)| (mean as f32, deviation(square - mean * mean)))
-            .unzip();
-        Self { version: FEATURE_VERSION, mean, deviation }
-    }
-
-    /// Standardizes `features`, and bounds those far outside anything seen in training.
-    pub(crate) fn apply(&self, features: &mut [f32]) {
-        for row in features.chunks_mut(FEATURE_COUNT) {
-            for ((value, mean), deviation) in row.iter_mut().zip(&self.mean).zip(&self.deviation) {
-                *value = ((*value - mean) / deviation).clamp(-5.0, 5.0);
-            }
-        }
     }
 }

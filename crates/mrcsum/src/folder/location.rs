@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use mrcsum_core::Result;
+use mrcsum_core::{Error, ErrorKind, Result};
 use mrcsum_nn::WeightFile;
 use mrcsum_query::{TopicModel, Vocabulary};
 
@@ -9,12 +9,14 @@ use super::{CONFIG, ModelConfig, TOPICS, VOCABULARY, WEIGHTS, damaged};
 
 type Embedded = &'static [(&'static str, &'static [u8])];
 
-/// The embedded models, in the order that `auto` prefers them.
+/// The embedded models, in the order that `auto` prefers them for an article.
 static SHIPPED: &[(&str, Embedded)] = &[
     #[cfg(feature = "news")]
     ("news", mrcsum_model_news::FILES),
     #[cfg(feature = "lite")]
     ("lite", mrcsum_model_lite::FILES),
+    #[cfg(feature = "paper")]
+    ("paper", mrcsum_model_paper::FILES),
 ];
 
 /// Where a trained model's files are. Each is read when asked for, and its errors name it.
@@ -35,9 +37,10 @@ impl Folder {
             return Ok(Self::Disk(name.into()));
         }
         let shipped: String = SHIPPED.iter().map(|(name, _)| format!("{name}, ")).collect();
-        Err(damaged(format!(
+        let cause = format!(
             "`{name}` is not a model folder, nor one of {shipped}lead, lexrank, lsa, textrank"
-        )))
+        );
+        Err(Error::new(ErrorKind::Setting, cause))
     }
 
     fn place(&self, file: &str) -> String {

@@ -1,12 +1,12 @@
 //! Model folders: their files, on disk or embedded. `docs/formats.md` describes them.
 
 mod config;
+mod feature_scale;
 mod files;
 mod location;
 
-pub(crate) use config::{
-    EncoderConfig, FORMAT_VERSION, FeatureScale, ModelConfig, QueryConfig, SelectionConfig,
-};
+pub(crate) use config::{EncoderConfig, FORMAT_VERSION, ModelConfig, QueryConfig, SelectionConfig};
+pub(crate) use feature_scale::FeatureScale;
 pub(crate) use files::{Calibration, ModelFiles};
 pub(crate) use location::Folder;
 

@@ -1,9 +1,15 @@
-//! A trained MRCSum, from document to summary. Training runs the same stages.
+//! A trained model, from document to summary. Training runs the same stages.
 
+mod auto;
+mod encoders;
 mod network;
 mod preprocess;
-mod summarizer;
+mod span;
+mod trained;
+mod tstr;
 
-pub(crate) use network::{Block, Network};
+pub(crate) use auto::Auto;
+pub(crate) use encoders::Encoders;
+pub(crate) use network::{Block, Encode, Labels, Network, build_network};
 pub(crate) use preprocess::{Prepared, Preprocessor};
-pub(crate) use summarizer::MrcSum;
+pub(crate) use trained::Trained;

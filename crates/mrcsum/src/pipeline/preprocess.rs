@@ -1,12 +1,16 @@
+use std::ops::Range;
 use std::sync::Arc;
 
 use mrcsum_core::{Document, FreeLength, Length, Query, Result, Selector, Summary};
+use mrcsum_nn::OrCompute;
+use mrcsum_nn::candle::{Device, Tensor};
 use mrcsum_query::{TitleLikeQuery, TopicModel, Vocabulary};
-use mrcsum_text::{FeatureContext, SentenceVectors, Terms, fragments, surface_features};
+use mrcsum_text::{FeatureContext, SentenceVectors, Terms, Trigrams, fragments};
+use mrcsum_tstr::Architecture;
 
 use crate::folder::{Calibration, ModelConfig};
 
-/// The stages of a model that need no tensors: those before the network and the one after it.
+/// The stages of a model that have no weights: those before the network and the one after it.
 pub(crate) struct Preprocessor {
     pub(crate) config: ModelConfig,
     pub(crate) vocabulary: Arc<Vocabulary>,
@@ -19,6 +23,10 @@ pub(crate) struct Prepared {
     /// Not yet standardized, and empty for a head without surface features.
     pub(crate) features: Vec<f32>,
     pub(crate) vectors: SentenceVectors,
+    /// Empty unless the selection uses it.
+    centrality: Vec<f32>,
+    /// Only under trigram blocking.
+    trigrams: Option<Trigrams>,
 }
 
 impl Preprocessor {
@@ -37,36 +45,81 @@ impl Preprocessor {
             generator = generator.with_topics(topics.clone(), self.config.query.topics);
         }
         let generated = generator.generate(document, &terms);
-        let mut features = Vec::new();
-        if self.config.head.surface_features {
-            features = surface_features(FeatureContext {
+        let features = self.config.feature_set().map(|set| {
+            set.compute(FeatureContext {
                 document,
                 terms: &terms,
                 vectors: &vectors,
                 priors: &self.vocabulary.priors(&terms),
                 keywords: generated.text(),
                 title: written.as_ref().map(Query::text),
-            });
+            })
+        });
+        let blocks = document.blocks().filter(|_| self.config.selection.centrality > 0.0);
+        let centrality = blocks.flat_map(|block| vectors.centrality(block)).collect();
+        let trigrams = self.config.selection.trigram_blocking.then(|| Trigrams::new(&terms));
+        Prepared {
+            query: written.unwrap_or(generated),
+            features: features.unwrap_or_default(),
+            vectors,
+            centrality,
+            trigrams,
         }
-        Prepared { query: written.unwrap_or(generated), features, vectors }
+    }
+
+    /// The runs of sentences that the network scores.
+    pub(crate) fn blocks(&self, document: &Document) -> Vec<Range<usize>> {
+        match self.config.tstr.as_ref().map(|tstr| tstr.architecture) {
+            Some(Architecture::BertsumextIntro) => vec![document.introduction().sentences],
+            _ => document.blocks().collect(),
+        }
+    }
+
+    /// The standardized features of some `sentences`, if the head takes any.
+    pub(super) fn features(
+        &self,
+        prepared: &Prepared,
+        sentences: &Range<usize>,
+    ) -> Result<Option<Tensor>> {
+        let (Some(scale), count @ 1..) = (&self.config.features, self.config.feature_count())
+        else {
+            return Ok(None);
+        };
+        let mut values = prepared.features[sentences.start * count..sentences.end * count].to_vec();
+        scale.apply(&mut values);
+        Tensor::from_vec(values, (sentences.len(), count), &Device::Cpu).map(Some).or_compute()
     }
 
     pub(crate) fn select(
         &self,
         document: &Document,
-        vectors: &SentenceVectors,
+        prepared: &Prepared,
         scores: &[f32],
         length: Length,
         calibration: Calibration,
     ) -> Result<Summary> {
         let selection = &self.config.selection;
-        Selector::new(document, scores)
-            .free_length(FreeLength::new(
-                selection.min_sentences,
-                selection.max_sentences,
-                calibration.threshold,
+        let free = FreeLength::new(
+            selection.min_sentences,
+            selection.max_sentences,
+            calibration.threshold,
+        );
+        let similarity = |a, b| match &prepared.trigrams {
+            // A sentence that is wholly similar is taken only as a last resort.
+            Some(trigrams) if trigrams.overlap(a, b) => 1.0,
+            _ if selection.redundancy == 0.0 => 0.0,
+            _ => prepared.vectors.cosine(a, b),
+        };
+        let mut scores = scores.to_vec();
+        for (score, centrality) in scores.iter_mut().zip(&prepared.centrality) {
+            *score += selection.centrality * (centrality - *score);
+        }
+        Selector::new(document, &scores)
+            .free_length(free.with_words(
+                selection.min_words.unwrap_or(0),
+                selection.max_words.unwrap_or(usize::MAX),
             ))
-            .redundancy(selection.redundancy, &|a, b| vectors.cosine(a, b))
+            .redundancy(selection.redundancy, &similarity)
             .last_resort(&fragments(document))
             .select(&self.config.name, length)
     }

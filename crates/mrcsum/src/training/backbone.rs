@@ -2,38 +2,38 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mrcsum_core::{Error, ErrorKind, Progress, Result};
-use mrcsum_encoder::{Setup, Source, Transformer, Tuning};
+use mrcsum_encoder::{Setup, Source, Tuning};
 use mrcsum_nn::{Encoder, Params};
 
-use crate::folder::EncoderConfig;
+use crate::folder::ModelConfig;
+use crate::pipeline::Encoders;
 
-/// The encoder of a run.
+/// The encoders of a run.
 pub(super) struct Backbone {
-    pub(super) encoder: Arc<dyn Encoder>,
-    /// Where its base weights are and which of them train. `None` if none does.
-    tuned: Option<(PathBuf, Setup)>,
+    pub(super) encoders: Encoders,
+    /// Where their base weights are. `None` if none of them trains.
+    tuned: Option<PathBuf>,
 }
 
 impl Backbone {
     /// The user's own encoder, which cannot be trained.
-    pub(super) fn given(encoder: Arc<dyn Encoder>, config: &EncoderConfig) -> Result<Self> {
-        if config.setup() != Setup::default() {
-            return Err(Error::new(
-                ErrorKind::Setting,
-                "an encoder of your own cannot be tuned or lengthened",
-            ));
+    pub(super) fn given(encoder: Arc<dyn Encoder>, config: &ModelConfig) -> Result<Self> {
+        if config.encoder.as_ref().is_none_or(|config| config.setup() != Setup::default()) {
+            let cause = "an encoder of your own needs an [encoder] table, and cannot be tuned or lengthened";
+            return Err(Error::new(ErrorKind::Setting, cause));
         }
-        Ok(Self { encoder, tuned: None })
+        Ok(Self { encoders: Encoders::given(encoder), tuned: None })
     }
 
-    /// Loads the encoder of `config`, from `folder` if one is given, and records in `config` exactly
-    /// which encoder that was.
+    /// Loads the encoder of `model`, if it has one, from `folder` if one is given. It records in
+    /// `model` exactly which encoder that was.
     pub(super) fn load(
-        config: &mut EncoderConfig,
+        model: &mut ModelConfig,
         folder: Option<&Path>,
         params: &Params,
         progress: &dyn Progress,
-    ) -> Result<Self> {
+    ) -> Result<Option<Self>> {
+        let Some(mut config) = model.encoder.clone() else { return Ok(None) };
         let source = folder.map_or_else(|| config.source(), |folder| Ok(Source::folder(folder)))?;
         let located = source.locate(progress)?;
         if config.id.is_none() {
@@ -42,21 +42,22 @@ impl Backbone {
         } else if let (None, Some(commit)) = (folder, located.file_name()) {
             config.revision = commit.to_string_lossy().into();
         }
-        let encoder = Transformer::load(&located, config.setup(), params)?;
-        config.fingerprint = encoder.fingerprint().to_vec();
-        let tuned = (config.tuning != Tuning::Frozen).then_some((located, config.setup()));
-        Ok(Self { encoder: Arc::new(encoder), tuned })
+        let encoders = Encoders::load(&located, model, params)?;
+        config.fingerprint.clone_from(&encoders.fingerprint);
+        let tuned = (config.tuning != Tuning::Frozen).then_some(located);
+        model.encoder = Some(config);
+        Ok(Some(Self { encoders, tuned }))
     }
 
     pub(super) fn is_frozen(&self) -> bool {
         self.tuned.is_none()
     }
 
-    /// The encoder as a model with the weights of `params` would load it.
-    pub(super) fn with_weights(&self, params: &Params) -> Result<Arc<dyn Encoder>> {
-        match &self.tuned {
-            Some((folder, setup)) => Ok(Arc::new(Transformer::load(folder, *setup, params)?)),
-            None => Ok(self.encoder.clone()),
-        }
+    /// The encoders as a model with the weights of `params` would load them.
+    pub(super) fn with_weights(&self, config: &ModelConfig, params: &Params) -> Result<Encoders> {
+        self.tuned.as_ref().map_or_else(
+            || Ok(self.encoders.clone()),
+            |folder| Encoders::load(folder, config, params),
+        )
     }
 }

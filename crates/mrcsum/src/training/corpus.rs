@@ -12,6 +12,7 @@ pub(super) struct Sample {
     /// For a record with only an `extract`, those sentences.
     pub(super) reference: String,
     pub(super) extract: Option<Vec<usize>>,
+    pub(super) targets: Option<Vec<f32>>,
 }
 
 /// The samples of several corpora.
@@ -56,7 +57,8 @@ impl Corpora {
 
     /// Feeds `digest` all that training depends on.
     pub(super) fn digest(&self, digest: &mut Sha256) {
-        for Sample { document, reference, extract } in self.iter() {
+        for Sample { document, reference, extract, targets } in self.iter() {
+            targets.iter().flatten().for_each(|target| digest.update(target.to_le_bytes()));
             let extract = format!("{extract:?}");
             for text in [document.title().unwrap_or(""), document.text(), reference, &extract] {
                 digest.update(text);
@@ -68,17 +70,13 @@ impl Corpora {
 
 fn sample(entry: Entry) -> Result<Sample> {
     let record = entry.parse()?;
-    let sentences = record.document().sentences();
-    let reference = match (record.require_summary(), record.extract()) {
+    let (sentences, extract) = (record.document().sentences(), record.extract()?);
+    let reference = match (record.require_summary(), &extract) {
         (Ok(summary), _) => summary.into(),
         (Err(_), Some(extract)) => {
             extract.iter().map(|&index| sentences[index].text()).collect::<Vec<_>>().join("\n")
         }
         (Err(error), None) => return Err(error),
     };
-    Ok(Sample {
-        reference,
-        extract: record.extract().map(Vec::from),
-        document: record.into_document(),
-    })
+    Ok(Sample { reference, extract, targets: record.targets()?, document: record.into_document() })
 }

@@ -1,22 +1,25 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use mrcsum_core::{Document, Event, Labeler, Progress, Result, SpanLabels};
+use mrcsum_core::{Document, Event, Labeler, Progress, Result};
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::corpus::{Corpora, Sample};
-use crate::pipeline::{Block, Network, Prepared, Preprocessor};
+use crate::pipeline::{Block, Labels, Network, Prepared, Preprocessor};
 use crate::recipe::Tables;
 
 /// A document as the network trains on it.
-pub(super) type Example = Vec<(Block, SpanLabels)>;
+pub(super) struct Example {
+    pub(super) blocks: Vec<Block>,
+    pub(super) labels: Labels,
+}
 
 /// A training document with its labels and its query.
 pub(super) struct Labelled<'a> {
     document: &'a Document,
-    extract: Vec<usize>,
+    labels: Labels,
     pub(super) prepared: Prepared,
 }
 
@@ -36,38 +39,59 @@ pub(super) fn label<'a>(
         .collect();
     samples.shuffle(&mut random);
     samples.truncate(recipe.data.max_documents.unwrap_or(usize::MAX));
-    with_progress(
-        "labelling",
-        &samples,
-        progress,
-        |&(Sample { document, reference, extract }, drops_title)| {
-            let extract = extract.clone().unwrap_or_else(|| labeler.label(document, reference));
-            let title = preprocessor.title_query(document).filter(|_| !drops_title);
-            Ok((!extract.is_empty()).then(|| Labelled {
-                document,
-                extract,
-                prepared: preprocessor.prepare(document, title),
-            }))
-        },
-    )
+    with_progress("labelling", &samples, progress, |&(sample, drops_title)| {
+        let (document, labels) = (&sample.document, labels(sample, labeler));
+        let title = preprocessor.title_query(document).filter(|_| !drops_title);
+        Ok((!labels.extract.is_empty()).then(|| Labelled {
+            document,
+            labels,
+            prepared: preprocessor.prepare(document, title),
+        }))
+    })
+}
+
+/// A record's own labels, or else the labeler's.
+fn labels(
+    Sample { document, reference, extract, targets }: &Sample,
+    labeler: &dyn Labeler,
+) -> Labels {
+    let count = document.sentences().len();
+    let targets = targets
+        .clone()
+        .or_else(|| extract.is_none().then(|| labeler.targets(document, reference))?);
+    let extract = extract.clone().unwrap_or_else(|| labeler.label(document, reference));
+    let hard = || (0..count).map(|index| extract.contains(&index).into()).collect();
+    Labels {
+        targets: targets.filter(|targets| targets.len() == count).unwrap_or_else(hard),
+        extract,
+    }
 }
 
 impl Labelled<'_> {
     pub(super) fn example(
         &self,
         preprocessor: &Preprocessor,
-        network: &Network,
+        network: &dyn Network,
     ) -> Result<Example> {
-        let labelled = |sentences: std::ops::Range<usize>| {
-            let within = self.extract.iter().filter(|index| sentences.contains(index));
-            let labels = SpanLabels::new(
-                within.map(|index| index - sentences.start),
-                preprocessor.config.head.max_span,
-            );
-            Ok((network.block(preprocessor, self.document, &self.prepared, sentences)?, labels))
-        };
-        self.document.blocks().map(labelled).collect()
+        Ok(Example {
+            blocks: blocks(self.document, &self.prepared, preprocessor, network)?,
+            labels: self.labels.clone(),
+        })
     }
+}
+
+/// The network's input for a whole document.
+pub(super) fn blocks(
+    document: &Document,
+    prepared: &Prepared,
+    preprocessor: &Preprocessor,
+    network: &dyn Network,
+) -> Result<Vec<Block>> {
+    preprocessor
+        .blocks(document)
+        .into_iter()
+        .map(|sentences| network.block(preprocessor, document, prepared, sentences))
+        .collect()
 }
 
 /// Maps `items` on all threads as one `stage` of the work.

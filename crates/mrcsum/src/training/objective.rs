@@ -1,30 +1,30 @@
 use mrcsum_core::Result;
 use mrcsum_nn::candle::Tensor;
-use mrcsum_nn::{OrCompute, Pass, Trainable, Variables};
-use mrcsum_span::SpanLogits;
+use mrcsum_nn::{Encoder, OrCompute, Pass, Sequence, Trainable, Variables};
 
 use super::cache::StateCache;
 use super::examples::Example;
-use crate::pipeline::{Block, Network};
+use crate::pipeline::Network;
 
-/// MRCSum's loss, as the training loop wants it.
+/// A network's loss, as the training loop wants it.
 pub(super) struct Objective<'a> {
-    pub(super) network: &'a Network,
+    pub(super) network: &'a dyn Network,
     pub(super) cache: Option<&'a StateCache>,
     pub(super) variables: Variables,
 }
 
-/// Runs `network` on `block`, with its encoder's states from `cache` if there is one.
-pub(super) fn forward(
-    network: &Network,
-    cache: Option<&StateCache>,
-    block: &Block,
-    pass: Pass,
-) -> Result<SpanLogits> {
-    network.forward(block, pass, &|encoder, sequence, pass| match cache {
-        Some(cache) => cache.states(encoder, &sequence),
-        None => encoder.encode(&[sequence], pass).or_compute(),
-    })
+impl Objective<'_> {
+    pub(super) fn encode(
+        &self,
+        encoder: &dyn Encoder,
+        sequence: Sequence,
+        pass: Pass,
+    ) -> Result<Tensor> {
+        match self.cache {
+            Some(cache) => cache.states(encoder, &sequence),
+            None => encoder.encode(&[sequence], pass).or_compute(),
+        }
+    }
 }
 
 impl Trainable for Objective<'_> {
@@ -34,15 +34,15 @@ impl Trainable for Objective<'_> {
         &self.variables
     }
 
-    /// Summed over a block's sentences, so that the scores estimate probabilities at any length.
-    fn loss(&self, example: &Example, pass: Pass) -> Result<Tensor> {
+    fn loss(&self, Example { blocks, labels }: &Example, pass: Pass) -> Result<Tensor> {
         let mut losses = Vec::new();
-        for (index, (block, labels)) in example.iter().enumerate() {
-            losses.push(
-                forward(self.network, self.cache, block, pass.at(index))?
-                    .loss(labels)
-                    .or_compute()?,
-            );
+        for (index, block) in blocks.iter().enumerate() {
+            losses.push(self.network.loss(
+                block,
+                labels,
+                pass.at(index),
+                &|encoder, sequence, pass| self.encode(encoder, sequence, pass),
+            )?);
         }
         Tensor::stack(&losses, 0).and_then(|losses| losses.mean_all()).or_compute()
     }

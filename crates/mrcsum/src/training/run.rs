@@ -4,7 +4,6 @@ use std::sync::Arc;
 use mrcsum_core::{Error, ErrorKind, Event, Labeler, Progress, Result, Silent};
 use mrcsum_formats::Reader;
 use mrcsum_nn::{Encoder, Params};
-use mrcsum_oracle::Greedy;
 use mrcsum_query::{Lda, Vocabulary};
 use mrcsum_rouge::is_non_latin;
 use mrcsum_train::{CHECKPOINT_FILE, Trainer};
@@ -18,8 +17,8 @@ use super::objective::Objective;
 use super::start;
 use super::validation::{Held, RougeValidator};
 use crate::Recipe;
-use crate::folder::{EncoderConfig, FeatureScale, Folder, ModelConfig, ModelFiles};
-use crate::pipeline::{Network, Preprocessor};
+use crate::folder::{FeatureScale, Folder, ModelConfig, ModelFiles};
+use crate::pipeline::{Block, Preprocessor, build_network};
 
 /// The cache's name within the output folder, unless one is given.
 const CACHE: &str = "state-cache";
@@ -113,7 +112,7 @@ impl<'a> Training<'a> {
         Self { encoder: Some(encoder), ..self }
     }
 
-    /// Labels the records that have no `extract` with `labeler`, in place of the greedy oracle.
+    /// Labels the records that have no `extract` with `labeler`, in place of the recipe's.
     #[must_use]
     pub fn labeler(self, labeler: &'a dyn Labeler) -> Self {
         Self { labeler: Some(labeler), ..self }
@@ -146,8 +145,8 @@ impl<'a> Training<'a> {
         let train = Corpora::read(&self.train, self.reader, progress)?;
         let validation = Corpora::read(&self.validation, self.reader, progress)?;
 
-        let greedy = Greedy::new(recipe.data.oracle_sentences);
-        let labeler = self.labeler.unwrap_or(&greedy);
+        let named = recipe.data.labeler();
+        let labeler = self.labeler.unwrap_or(&*named);
         let mut preprocessor = self.preprocessor(config, &train, init)?;
         let labelled = examples::label(&train, recipe, &preprocessor, labeler, progress)?;
         let sampled = labelled.len();
@@ -157,24 +156,27 @@ impl<'a> Training<'a> {
             "{} examples; {unlabelled} documents got no label",
             labelled.len()
         )))?;
-        if recipe.head.surface_features {
+        if let columns @ 1.. = preprocessor.config.feature_count() {
             let features = labelled.iter().map(|one| one.prepared.features.as_slice());
-            preprocessor.config.features.get_or_insert_with(|| FeatureScale::fit(features));
+            preprocessor
+                .config
+                .features
+                .get_or_insert_with(|| FeatureScale::fit(features, columns));
         }
 
         let preprocessor = &preprocessor;
-        let network = Network::new(
+        let network = &*build_network(
             preprocessor,
-            backbone.as_ref().map(|backbone| backbone.encoder.clone()),
+            backbone.as_ref().map(|backbone| backbone.encoders.clone()),
             &params,
         )?;
         let examples = with_progress("preparing", &labelled, progress, |one| {
-            one.example(preprocessor, &network)
+            one.example(preprocessor, network)
         })?;
         drop(labelled);
         let hold = |corpus| {
             with_progress("preparing", corpus, progress, |sample| {
-                Held::new(sample, preprocessor, &network)
+                Held::new(sample, preprocessor, network)
             })
         };
         let held: Vec<_> =
@@ -191,8 +193,7 @@ impl<'a> Training<'a> {
             output,
             &format!("{:x}", digest.finalize()),
         )?;
-        let objective =
-            Objective { network: &network, cache: cache.as_ref(), variables: params.variables() };
+        let objective = Objective { network, cache: cache.as_ref(), variables: params.variables() };
         let mut validator = RougeValidator {
             config: &recipe.validation,
             preprocessor,
@@ -241,17 +242,21 @@ impl<'a> Training<'a> {
             false if !names.iter().all(is_leftover) => {
                 "it is not empty and has no checkpoint: choose another folder"
             }
+            false if self.resume => {
+                return self.progress.report(Event::Note(
+                    "there is no checkpoint to resume, so the run starts from its beginning",
+                ));
+            }
             _ => return Ok(()),
         };
         Err(Error::new(ErrorKind::Setting, problem).at(output.display()))
     }
 
     fn backbone(&self, config: &mut ModelConfig, params: &Params) -> Result<Option<Backbone>> {
-        let load = |config: &mut EncoderConfig| match &self.encoder {
-            Some(encoder) => Backbone::given(encoder.clone(), config),
+        match &self.encoder {
+            Some(encoder) => Backbone::given(encoder.clone(), config).map(Some),
             None => Backbone::load(config, self.encoder_folder.as_deref(), params, self.progress),
-        };
-        config.encoder.as_mut().map(load).transpose()
+        }
     }
 
     /// Fits the vocabulary and the topics on the training documents, or keeps those of `init`,
@@ -269,7 +274,8 @@ impl<'a> Training<'a> {
             < corpus.len();
         let (vocabulary, mut topics) = match init {
             Some(init) => {
-                config.features = init.config.features;
+                config.features =
+                    init.config.features.filter(|scale| scale.fits(config.feature_count()));
                 (init.vocabulary, init.topics.filter(|_| config.uses_topics()))
             }
             None => (Arc::new(Vocabulary::fit(&corpus, config.query.vocabulary)), None),
@@ -290,20 +296,20 @@ impl<'a> Training<'a> {
         examples: &[Example],
         held: &[Vec<Held<'_>>],
     ) -> Result<Option<StateCache>> {
-        let Some(Backbone { encoder, .. }) = backbone.filter(|backbone| backbone.is_frozen())
+        let Some(Backbone { encoders, .. }) = backbone.filter(|backbone| backbone.is_frozen())
         else {
             return Ok(None);
         };
+        let encoder = &*encoders.source;
         let cache =
-            StateCache::new(self.cache.clone().unwrap_or_else(|| output.join(CACHE)), &**encoder)?;
+            StateCache::new(self.cache.clone().unwrap_or_else(|| output.join(CACHE)), encoder)?;
         let blocks = examples
             .iter()
-            .flatten()
-            .map(|(block, _)| block)
+            .flat_map(|example| &example.blocks)
             .chain(held.iter().flatten().flat_map(|held| &held.blocks));
-        let windows: Vec<_> = blocks.flat_map(|block| &block.windows).collect();
+        let windows: Vec<_> = blocks.flat_map(Block::all_windows).collect();
         with_progress("encoding", &windows, self.progress, |window| {
-            cache.fill(&**encoder, &window.sequence()).map(drop)
+            cache.fill(encoder, &window.sequence()).map(drop)
         })?;
         Ok(Some(cache))
     }

@@ -14,6 +14,9 @@ pub(super) fn inherited(
     config: &ModelConfig,
     trained: &Variables,
 ) -> Result<Vec<(String, Tensor)>> {
+    if init.config.tstr.is_some() != config.tstr.is_some() {
+        return Err(Error::new(ErrorKind::Setting, "MRCSum and TSTR cannot start from each other"));
+    }
     let (Some(old), Some(new)) = (&init.config.encoder, &config.encoder) else {
         return Ok(Vec::new());
     };

@@ -2,18 +2,17 @@ use std::path::Path;
 
 use mrcsum_core::{Length, Progress, Result};
 use mrcsum_nn::candle::Tensor;
-use mrcsum_nn::{OrCompute, Params, Pass, Precision, WeightFile, write_weights};
+use mrcsum_nn::{Params, Precision, WeightFile, write_weights};
 use mrcsum_rouge::{Rouge, Scores};
-use mrcsum_text::SentenceVectors;
 use mrcsum_train::{Validation, Validator};
 use rayon::prelude::*;
 
 use super::backbone::Backbone;
 use super::corpus::Sample;
-use super::examples::with_progress;
-use super::objective::{Objective, forward};
+use super::examples::{blocks, with_progress};
+use super::objective::Objective;
 use crate::folder::{Calibration, ModelFiles};
-use crate::pipeline::{Block, Network, Preprocessor};
+use crate::pipeline::{Block, Network, Prepared, Preprocessor, build_network};
 use crate::recipe::{Metric, ValidationConfig};
 
 /// The thresholds tried for the free length are the multiples of one over this.
@@ -22,7 +21,7 @@ const THRESHOLDS: u8 = 40;
 /// A validation document, prepared once.
 pub(super) struct Held<'a> {
     sample: &'a Sample,
-    vectors: SentenceVectors,
+    prepared: Prepared,
     pub(super) blocks: Vec<Block>,
 }
 
@@ -30,14 +29,11 @@ impl<'a> Held<'a> {
     pub(super) fn new(
         sample: &'a Sample,
         preprocessor: &Preprocessor,
-        network: &Network,
+        network: &dyn Network,
     ) -> Result<Self> {
         let document = &sample.document;
         let prepared = preprocessor.prepare(document, preprocessor.title_query(document));
-        let blocks = document
-            .blocks()
-            .map(|sentences| network.block(preprocessor, document, &prepared, sentences));
-        Ok(Self { sample, blocks: blocks.collect::<Result<_>>()?, vectors: prepared.vectors })
+        Ok(Self { sample, blocks: blocks(document, &prepared, preprocessor, network)?, prepared })
     }
 }
 
@@ -77,7 +73,7 @@ impl RougeValidator<'_> {
         let measure = |(held, scores): (&Held<'_>, &Vec<f32>)| {
             let summary = self.preprocessor.select(
                 &held.sample.document,
-                &held.vectors,
+                &held.prepared,
                 scores,
                 length,
                 calibration,
@@ -120,18 +116,23 @@ impl Validator for RougeValidator<'_> {
             self.weights(uncalibrated)?,
         )?;
         let params = Params::new().with_file(weights);
-        let encoder = self.backbone.map(|backbone| backbone.with_weights(&params)).transpose()?;
-        let network = Network::new(self.preprocessor, encoder, &params)?;
+        let encoders = self
+            .backbone
+            .map(|backbone| backbone.with_weights(&self.preprocessor.config, &params))
+            .transpose()?;
+        let network = build_network(self.preprocessor, encoders, &params)?;
         let documents: usize = self.corpora.iter().map(Vec::len).sum();
         let mut validation = Validation { score: 0.0, metrics: Vec::new() };
         for (index, corpus) in self.corpora.iter().enumerate() {
             let scores = with_progress("validating", corpus, self.progress, |held| {
-                let score = |block| {
-                    forward(&network, self.objective.cache, block, Pass::INFERENCE)?
-                        .sentence_scores()
-                        .or_compute()
-                };
-                Ok(held.blocks.iter().map(score).collect::<Result<Vec<_>>>()?.concat())
+                let mut scores = vec![0.0; held.sample.document.sentences().len()];
+                for block in &held.blocks {
+                    let scored = network.scores(block, &|encoder, sequence, pass| {
+                        self.objective.encode(encoder, sequence, pass)
+                    })?;
+                    scores[block.sentences.clone()].copy_from_slice(&scored);
+                }
+                Ok(scores)
             })?;
             let rouge = self.rouge(
                 corpus,

@@ -1,0 +1,90 @@
+//! Telling a heading from a sentence that lacks its full stop.
+//!
+//! A heading can never be in a summary, so a doubtful line stays a sentence.
+
+use mrcsum_core::TextRange;
+
+use crate::layout::{Block, is_bullet, is_turn};
+use crate::punctuation::{is_terminated, trim};
+use crate::section_names::{exact_kind, split_number};
+
+const HEADING_WORDS: usize = 10;
+const TITLE_WORDS: usize = 24;
+
+/// A Markdown heading such as `## Results`.
+pub(crate) fn marked(text: &str, line: TextRange) -> Option<Block> {
+    let words = text[line].trim_start_matches('#');
+    let hashes = text[line].len() - words.len();
+    if hashes == 0 || hashes == 1 && !words.starts_with(' ') {
+        return None;
+    }
+    trim(text, line.start() + hashes, line.end()).map(|range| Block::Heading(range, Some(hashes)))
+}
+
+/// Turns short unpunctuated lines into headings where prose follows them.
+pub(crate) fn mark_unpunctuated(text: &str, blocks: &mut [Block]) {
+    let is_named = |block: &Block| matches!(*block, Block::Heading(range, _) if exact_kind(&text[range]).is_some());
+    let is_paper = blocks.iter().any(is_named);
+    let mut pending: Vec<usize> = Vec::new();
+    for index in 0..blocks.len() {
+        let line = &text[blocks[index].range()];
+        let is_heading = matches!(blocks[index], Block::Heading(..));
+        let is_chat =
+            is_turn(line) && blocks.get(index + 1).is_some_and(|next| is_turn(&text[next.range()]));
+        if !is_heading && !is_chat && looks_like_heading(line, index == 0, is_paper) {
+            pending.push(index);
+            continue;
+        }
+        if is_heading || is_terminated(line) || line.contains(". ") || line.ends_with(':') {
+            // Lines in a row are a list, unless each is numbered deeper than the one before.
+            let depth = |index: usize| split_number(&text[blocks[index].range()]).0;
+            let nests = pending
+                .windows(2)
+                .all(|pair| depth(pair[0]).is_some() && depth(pair[0]) < depth(pair[1]));
+            pending.retain(|&index| nests || index == 0 && depth(0).is_none());
+            pending
+                .iter()
+                .for_each(|&index| blocks[index] = Block::Heading(blocks[index].range(), None));
+        }
+        pending.clear();
+    }
+}
+
+fn looks_like_heading(line: &str, is_first: bool, is_paper: bool) -> bool {
+    let max_words = if is_first { TITLE_WORDS } else { HEADING_WORDS };
+    if is_terminated(line)
+        || line.ends_with([',', ';', ':'])
+        || line.starts_with('>')
+        || is_bullet(line)
+        || line.split_whitespace().nth(max_words).is_some()
+    {
+        return false;
+    }
+    let (number, words) = split_number(line);
+    let letters = || words.chars().filter(|c| c.is_alphabetic());
+    // A script without capitals gives no sign, and a Latin acronym within it is none either.
+    let cased = letters().filter(|c| c.is_uppercase() || c.is_lowercase()).count();
+    let is_capitalized =
+        letters().next().is_some_and(char::is_uppercase) && 4 * cased > 3 * letters().count();
+    (is_capitalized || is_paper && number.is_some() && words.starts_with(char::is_alphabetic))
+        && !is_statement(words, is_first)
+        && crate::sentences::split(words, TextRange::new(0, words.len())).len() == 1
+}
+
+/// Whether the line reads as something said to the reader. A title may have any verb.
+#[rustfmt::skip]
+fn is_statement(line: &str, is_title: bool) -> bool {
+    let mut words = line.split([' ', '\'', '’']);
+    let first = words.next().unwrap_or("");
+    matches!(first, "Hi" | "Hello" | "Dear" | "Please" | "Thanks")
+        || !is_title && (matches!(first, "I" | "We" | "You" | "He" | "She" | "It" | "They" | "Do" | "Don")
+            || words.any(|word| matches!(word, "will" | "was" | "were" | "has" | "had" | "must")))
+}
+
+/// One word, such as `Introduction`, or a numbered heading, names a part and not the whole.
+pub(crate) fn is_title(heading: &str) -> bool {
+    let is_first_section = heading.starts_with("1 ") || heading.starts_with("1.");
+    !is_first_section
+        && exact_kind(heading).is_none()
+        && heading.split_whitespace().nth(1).is_some()
+}

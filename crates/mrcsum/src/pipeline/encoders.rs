@@ -1,0 +1,41 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use mrcsum_core::Result;
+use mrcsum_encoder::{Setup, Transformer, Tuning};
+use mrcsum_nn::{Encoder, Params};
+
+use crate::folder::ModelConfig;
+
+/// The token encoders of a model.
+#[derive(Clone)]
+pub(crate) struct Encoders {
+    pub(crate) source: Arc<dyn Encoder>,
+    /// TSTR's second encoder, if it has one of its own.
+    pub(crate) introduction: Option<Arc<dyn Encoder>>,
+    /// Which pretrained model they are. Empty for a user's own.
+    pub(crate) fingerprint: Vec<f32>,
+}
+
+impl Encoders {
+    pub(crate) fn given(encoder: Arc<dyn Encoder>) -> Self {
+        Self { source: encoder, introduction: None, fingerprint: Vec::new() }
+    }
+
+    /// Loads the encoders of `config` from their base `folder`.
+    pub(crate) fn load(folder: &Path, config: &ModelConfig, params: &Params) -> Result<Self> {
+        let setup = config.encoder.as_ref().map_or_else(Setup::default, |encoder| encoder.setup());
+        let source = Transformer::load(folder, setup, params)?;
+        // Two frozen copies would be the same encoder twice.
+        let has_second = config.separates_encoders() && setup.tuning != Tuning::Frozen;
+        let second = || {
+            Transformer::load(folder, setup, &params.scope("introduction"))
+                .map(|encoder| Arc::new(encoder) as _)
+        };
+        Ok(Self {
+            fingerprint: source.fingerprint().to_vec(),
+            source: Arc::new(source),
+            introduction: has_second.then(second).transpose()?,
+        })
+    }
+}

@@ -1,0 +1,119 @@
+use std::ops::Range;
+use std::sync::Arc;
+
+use mrcsum_core::{Document, Result, SpanLabels};
+use mrcsum_encoder::{Tuning, Window, WindowPlanner};
+use mrcsum_nn::candle::Tensor;
+use mrcsum_nn::{Encoder, OrCompute, Params, Pass};
+use mrcsum_span::{HeadInputs, Pooled, SpanHead, SpanLogits};
+use rayon::prelude::*;
+
+use super::network::{tokenize, tokenize_sentences};
+use super::{Block, Encode, Labels, Network, Prepared, Preprocessor};
+
+/// MRCSum.
+pub(super) struct SpanNetwork {
+    encoder: Option<Arc<dyn Encoder>>,
+    head: SpanHead,
+    window: usize,
+    max_span: usize,
+    /// Whether topics go into the encoder, as in the paper, or join after it.
+    encodes_topics: bool,
+}
+
+impl SpanNetwork {
+    pub(super) fn new(
+        preprocessor: &Preprocessor,
+        encoder: Option<Arc<dyn Encoder>>,
+        window: usize,
+        params: &Params,
+    ) -> Result<Self> {
+        let (config, head) =
+            (&preprocessor.config, preprocessor.config.head.clone().unwrap_or_default());
+        let inputs = HeadInputs {
+            encoder: encoder.as_ref().map(|encoder| encoder.width()),
+            topics: preprocessor.topics.as_ref().map_or(0, |topics| topics.topics()),
+            features: config.feature_count(),
+        };
+        let encodes_topics =
+            config.encoder.as_ref().is_some_and(|config| config.tuning == Tuning::Full);
+        Ok(Self {
+            head: SpanHead::new(params, &head, inputs)?,
+            encoder,
+            window,
+            max_span: head.max_span,
+            encodes_topics,
+        })
+    }
+
+    /// Each window is pooled as soon as it is encoded.
+    fn forward(&self, block: &Block, pass: Pass, encode: Encode<'_>) -> Result<SpanLogits> {
+        let mut pooled = None;
+        if let (Some(encoder), Some(pooler)) = (self.encoder.as_deref(), self.head.pooler()) {
+            let topics = pooler.topic_vectors(&block.topics).or_compute()?;
+            let pool = |(index, window): (usize, &Window)| {
+                let (mut sequence, mut topics) = (window.sequence(), topics.as_ref());
+                if let Some(vectors) = topics.take_if(|_| self.encodes_topics) {
+                    sequence = sequence.with_vectors(window.query().start, vectors.clone());
+                }
+                let states = encode(encoder, sequence, pass.at(1 + index))?;
+                pooler.pool(&states, window.query(), topics, window.pieces()).or_compute()
+            };
+            let windows: Vec<_> =
+                block.windows.par_iter().enumerate().map(pool).collect::<Result<_>>()?;
+            pooled = Some(Pooled::join(&windows, &block.owners()).or_compute()?);
+        }
+        self.head.forward(pooled.as_ref(), block.features.as_ref(), pass.at(0)).or_compute()
+    }
+}
+
+impl Network for SpanNetwork {
+    fn block(
+        &self,
+        preprocessor: &Preprocessor,
+        document: &Document,
+        prepared: &Prepared,
+        sentences: Range<usize>,
+    ) -> Result<Block> {
+        let features = preprocessor.features(prepared, &sentences)?;
+        let mut block = Block {
+            sentences,
+            features,
+            topics: prepared.query.topics().to_vec(),
+            ..Block::default()
+        };
+        if let Some(encoder) = self.encoder.as_deref() {
+            let markers = encoder.markers();
+            // These only hold the places of the topics' vectors.
+            let mut query =
+                vec![markers.separator; if self.encodes_topics { block.topics.len() } else { 0 }];
+            query.extend(tokenize(encoder, prepared.query.text())?);
+            let (tokens, limit) = (query.len(), WindowPlanner::query_limit(self.window));
+            if tokens > limit {
+                block.warnings.push(format!(
+                    "only the first {limit} of the query's {tokens} tokens were read"
+                ));
+            }
+            let sentences = tokenize_sentences(encoder, document, block.sentences.clone())?;
+            block.windows = WindowPlanner::new(markers, &query, self.window).plan(&sentences);
+        }
+        Ok(block)
+    }
+
+    fn scores(&self, block: &Block, encode: Encode<'_>) -> Result<Vec<f32>> {
+        self.forward(block, Pass::INFERENCE, encode)?.sentence_scores().or_compute()
+    }
+
+    fn loss(
+        &self,
+        block: &Block,
+        labels: &Labels,
+        pass: Pass,
+        encode: Encode<'_>,
+    ) -> Result<Tensor> {
+        let within = labels.extract.iter().filter(|index| block.sentences.contains(index));
+        let labels =
+            SpanLabels::new(within.map(|index| index - block.sentences.start), self.max_span);
+        self.forward(block, pass, encode)?.loss(&labels).or_compute()
+    }
+}

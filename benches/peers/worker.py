@@ -33,7 +33,9 @@ class Worker:
         pipe = subprocess.PIPE
         # As the `mrcsum` binary sets it for itself.
         environment = os.environ | {"CANDLE_NUM_THREADS": "1"}
-        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=environment)
+        self.process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, text=True, env=environment
+        )
 
     def ask(self, task: str, argument: object) -> Any:
         assert self.process.stdin and self.process.stdout

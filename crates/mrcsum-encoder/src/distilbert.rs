@@ -11,7 +11,7 @@ use crate::{checkpoint, config};
 /// candle-transformers' DistilBERT as a frozen [`Encoder`], and the pattern for adapting any other.
 ///
 /// It has no dropout, takes no input vectors, and runs on candle's stock operations. Its GELU is
-/// the tanh approximation, so it agrees with transformers to about two digits only.
+/// the tanh approximation, so its states differ slightly from those of transformers.
 pub struct DistilBert {
     model: DistilBertModel,
     tokenizer: Tokenizer,

@@ -35,11 +35,17 @@ fn scores(model: &Model, document: &Document) -> Vec<f32> {
 }
 
 #[test]
-fn a_version_1_model_gives_the_scores_that_it_gave() {
-    let model = load(&fixture(MODEL)).unwrap();
-    let rows = std::fs::read_to_string(fixture("stored/v1/summaries.jsonl")).unwrap();
+fn version_1_models_give_the_scores_that_they_gave() {
+    assert_gives_its_scores("");
+    assert_gives_its_scores("tstr-");
+}
+
+fn assert_gives_its_scores(kind: &str) {
+    let stored = |name: &str| fixture(&format!("stored/v1/{kind}{name}"));
+    let model = load(&stored("model")).unwrap();
+    let rows = std::fs::read_to_string(stored("summaries.jsonl")).unwrap();
     let documents: Vec<_> = Reader::new()
-        .open(fixture("stored/v1/labels.jsonl"))
+        .open(stored("labels.jsonl"))
         .map(|entry| entry.unwrap().parse().unwrap())
         .collect();
     assert_eq!(documents.len(), rows.lines().count());

@@ -23,7 +23,7 @@ pub(super) struct Strip<'a> {
 
 /// Sets `out`, whose rows are `stride` apart, to `start + strip * panel`.
 /// Without a `start` it adds to `out`.
-#[inline(always)]
+#[inline]
 pub(super) fn multiply(
     strip: Strip<'_>,
     panel: &[Line],
@@ -100,34 +100,30 @@ unsafe fn avx2<const R: usize>(
     const AHEAD: usize = 8;
 
     let out = out.as_mut_ptr();
+    let mut a = strip.values.as_ptr();
     // SAFETY: the caller vouches for the sizes, and a `Line` is aligned for two 32-byte loads.
     unsafe {
-        // Opaque, or the compiler derives each row's address from the last in one long chain.
-        let rows: [*const f32; R] = std::hint::black_box(std::array::from_fn(|row| {
-            strip.values.as_ptr().add(row * strip.row_stride)
-        }));
         let mut sums = [[_mm256_setzero_ps(); 2]; R];
         for (row, sums) in sums.iter_mut().enumerate() {
             let from = start.map_or(out.add(row * stride).cast_const(), |line| line.0.as_ptr());
             *sums = [_mm256_loadu_ps(from), _mm256_loadu_ps(from.add(8))];
-            // The results go there, and would otherwise wait for it to come from memory.
-            _mm_prefetch::<_MM_HINT_T0>(out.add(row * stride + COLUMNS - 1).cast());
         }
-        let mut at = 0;
         let mut step = |line: &Line| {
             let b = line.0.as_ptr();
             _mm_prefetch::<_MM_HINT_T0>(b.wrapping_add(AHEAD * COLUMNS).cast());
             let (left, right) = (_mm256_load_ps(b), _mm256_load_ps(b.add(8)));
-            for (row, sums) in rows.iter().zip(&mut sums) {
-                let a = _mm256_set1_ps(*row.add(at));
+            for (row, sums) in sums.iter_mut().enumerate() {
+                let a = _mm256_set1_ps(*a.add(row * strip.row_stride));
                 *sums = [_mm256_fmadd_ps(a, left, sums[0]), _mm256_fmadd_ps(a, right, sums[1])];
             }
-            at += strip.step;
+            a = a.wrapping_add(strip.step);
         };
-        let (pairs, rest) = panel.as_chunks::<2>();
-        for [first, second] in pairs {
+        let (fours, rest) = panel.as_chunks::<4>();
+        for [first, second, third, fourth] in fours {
             step(first);
             step(second);
+            step(third);
+            step(fourth);
         }
         rest.iter().for_each(step);
         for (row, sums) in sums.iter().enumerate() {

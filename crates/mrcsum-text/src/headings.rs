@@ -15,7 +15,7 @@ const TITLE_WORDS: usize = 24;
 pub(crate) fn marked(text: &str, line: TextRange) -> Option<Block> {
     let words = text[line].trim_start_matches('#');
     let hashes = text[line].len() - words.len();
-    if hashes == 0 || hashes == 1 && !words.starts_with(' ') {
+    if hashes == 0 || hashes == 1 && !words.starts_with(char::is_whitespace) {
         return None;
     }
     trim(text, line.start() + hashes, line.end()).map(|range| Block::Heading(range, Some(hashes)))
@@ -74,7 +74,7 @@ fn looks_like_heading(line: &str, is_first: bool, is_paper: bool) -> bool {
 /// Whether the line reads as something said to the reader. A title may have any verb.
 #[rustfmt::skip]
 fn is_statement(line: &str, is_title: bool) -> bool {
-    let mut words = line.split([' ', '\'', '’']);
+    let mut words = line.split(|c: char| c.is_whitespace() || matches!(c, '\'' | '’'));
     let first = words.next().unwrap_or("");
     matches!(first, "Hi" | "Hello" | "Dear" | "Please" | "Thanks")
         || !is_title && (matches!(first, "I" | "We" | "You" | "He" | "She" | "It" | "They" | "Do" | "Don")
@@ -83,7 +83,8 @@ fn is_statement(line: &str, is_title: bool) -> bool {
 
 /// One word, such as `Introduction`, or a numbered heading, names a part and not the whole.
 pub(crate) fn is_title(heading: &str) -> bool {
-    let is_first_section = heading.starts_with("1 ") || heading.starts_with("1.");
+    let is_first_section =
+        heading.split_whitespace().next() == Some("1") || heading.starts_with("1.");
     !is_first_section
         && exact_kind(heading).is_none()
         && heading.split_whitespace().nth(1).is_some()

@@ -102,7 +102,7 @@ fn wrap_width(text: &str, lines: &[TextRange]) -> Option<usize> {
 
 /// Whether `next` goes on with the paragraph of `line`.
 fn continues(line: &str, next: &str, width: Option<usize>) -> bool {
-    if is_rule(next) || next.starts_with("# ") || next.starts_with("##") || is_list_item(next) {
+    if is_rule(next) || opens_with(next, &['#']) || next.starts_with("##") || is_list_item(next) {
         return false;
     }
     let opens_section = exact_kind(next).is_some()
@@ -127,7 +127,7 @@ fn continues(line: &str, next: &str, width: Option<usize>) -> bool {
 /// `Alice: ...`, in a chat or among a mail's headers.
 pub(crate) fn is_turn(line: &str) -> bool {
     line.starts_with(char::is_uppercase)
-        && line.split(' ').next().is_some_and(|word| word.ends_with(':'))
+        && line.split(is_blank).next().is_some_and(|word| word.ends_with(':'))
 }
 
 fn is_title_case(line: &str) -> bool {
@@ -139,19 +139,22 @@ fn is_title_case(line: &str) -> bool {
             <= line.split(is_blank).count()
 }
 
+/// Whether `line` starts with one of `marks` and a space of any kind.
+fn opens_with(line: &str, marks: &[char]) -> bool {
+    line.strip_prefix(marks).is_some_and(|rest| rest.starts_with(is_blank))
+}
+
 fn is_rule(line: &str) -> bool {
     line.len() >= 3 && line.chars().all(|c| matches!(c, '-' | '=' | '*' | '_' | '~' | ' '))
 }
 
 pub(crate) fn is_bullet(line: &str) -> bool {
-    line.starts_with(['•', '◦', '▪'])
-        || ["- ", "* ", "+ "].iter().any(|mark| line.starts_with(mark))
+    line.starts_with(['•', '◦', '▪']) || opens_with(line, &['-', '*', '+'])
 }
 
 fn is_list_item(line: &str) -> bool {
     let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
     // `1.` may be a list's start; a larger number may as well end a wrapped sentence.
-    let is_numbered =
-        line.len() - rest.len() == 1 && (rest.starts_with(". ") || rest.starts_with(") "));
+    let is_numbered = line.len() - rest.len() == 1 && opens_with(rest, &['.', ')']);
     is_numbered || is_bullet(line)
 }

@@ -22,7 +22,7 @@ pub(crate) fn kinds(text: &str, blocks: &[Block]) -> Vec<SectionKind> {
             Block::Heading(range, level) => outline.enter(
                 &text[range],
                 level,
-                index == 0 && is_title(&text[range]) && text[range].split(' ').count() > 3,
+                index == 0 && is_title(&text[range]) && text[range].split_whitespace().count() > 3,
             ),
             Block::Paragraph(_) => {}
         }

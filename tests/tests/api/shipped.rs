@@ -55,11 +55,9 @@ fn paper_gives_an_extended_summary_whose_details_point_to_the_introduction() {
 #[ignore = "downloads all-MiniLM-L6-v2"]
 fn auto_tells_a_paper_from_an_article() {
     let model = Model::load("auto").unwrap();
+    let headless: String = paper().lines().filter(|line| !line.starts_with('#')).collect();
     let used = |text: &str| model.summarize_text(text, Length::Auto).unwrap().model().to_owned();
-    assert_eq!(
-        [used(&paper()), used(ARTICLE), used(&paper().replace("## ", "A "))],
-        ["paper", "news", "news"]
-    );
+    assert_eq!([used(&paper()), used(ARTICLE), used(&headless)], ["paper", "news", "news"]);
 }
 
 #[test]

@@ -13,6 +13,9 @@ fn texts(document: &Document) -> Vec<&str> {
     document.sentences().iter().map(|sentence| sentence.text()).collect()
 }
 
+/// Writes the heading of a section, given its number and its name.
+type Style<'a> = &'a dyn Fn(usize, &str) -> String;
+
 const SECTIONS: [(&str, &str); 7] = [
     ("Abstract", "We sum it up."),
     ("Introduction", "Wells run dry. We ask why."),
@@ -26,7 +29,7 @@ const SECTIONS: [(&str, &str); 7] = [
 #[test]
 fn a_paper_has_the_same_structure_in_any_style() {
     let roman = ["", "I", "II", "III", "IV", "V", "VI"];
-    let styles: [&dyn Fn(usize, &str) -> String; 8] = [
+    let styles: [Style<'_>; 8] = [
         &|_, name| format!("## {name}\n\n"),
         &|_, name| format!("{name}\n-----\n"),
         &|_, name| format!("**{name}**\n\n"),
@@ -58,6 +61,17 @@ fn a_paper_has_the_same_structure_in_any_style() {
     assert_eq!(
         kinds(&Splitter::new().parse_sections(SECTIONS)),
         [Introduction, Introduction, Methods, Results, Conclusion]
+    );
+}
+
+#[test]
+fn no_break_spaces_change_nothing() {
+    let text = "# Dry wells? A study\n## 1 Introduction\nWe ask why.\n- one well\n- two wells\n\n2. Results\nThey were dry.";
+    let [plain, pasted] =
+        [text.into(), text.replace(' ', "\u{a0}")].map(|text: String| parse(&text));
+    assert_eq!(
+        (pasted.title(), texts(&pasted), kinds(&pasted)),
+        (Some("Dry wells? A study"), texts(&plain), kinds(&plain))
     );
 }
 

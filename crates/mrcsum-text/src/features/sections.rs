@@ -73,6 +73,8 @@ pub(super) fn of_document(context: FeatureContext<'_>) -> Vec<[f32; COUNT]> {
             let (from_start, to_end) = (index - part.start, part.end - 1 - index);
             let parts_with =
                 |&(term, _): &(usize, f32)| share(spread[term].0 as f32, parts.len() as f32);
+            // The style of quotes depends on the editor, not on the paper.
+            let text = text.replace(['‘', '’', '“', '”'], "'");
             let symbols =
                 text.chars().filter(|c| !c.is_ascii() || "=+^_{}|\\".contains(*c)).count();
             let own: [f32; OWN] = [

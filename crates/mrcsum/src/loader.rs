@@ -74,21 +74,11 @@ impl<'a> Loader<'a> {
         if let Some(baseline) = baseline(name) {
             return Ok(Model(baseline));
         }
-        let files = ModelFiles::read(&Folder::find(name)?)?;
-        let encoders = self.encoders(&files)?;
-        let (base, article) = (
-            files.config.encoder.clone(),
-            Trained::new(files, encoders.clone(), self.queries.clone())?,
-        );
+        let article = self.trained(name)?;
         if name != "auto" || cfg!(not(feature = "paper")) {
             return Ok(Model(Arc::new(article)));
         }
-        let files = ModelFiles::read(&Folder::find("paper")?)?;
-        let encoders = if files.config.encoder == base { encoders } else { self.encoders(&files)? };
-        Ok(Model(Arc::new(Auto {
-            article,
-            paper: Trained::new(files, encoders, self.queries.clone())?,
-        })))
+        Ok(Model(Arc::new(Auto { article, paper: self.trained("paper")? })))
     }
 
     /// Downloads what the model needs into the cache, and copies it into `target` if one is given.
@@ -116,6 +106,12 @@ impl<'a> Loader<'a> {
         self.encoder_folder
             .as_ref()
             .map_or_else(|| config.source(), |folder| Ok(Source::folder(folder)))
+    }
+
+    fn trained(&self, name: &str) -> Result<Trained> {
+        let files = ModelFiles::read(&Folder::find(name)?)?;
+        let encoders = self.encoders(&files)?;
+        Trained::new(files, encoders, self.queries.clone())
     }
 
     fn encoders(&self, files: &ModelFiles) -> Result<Option<Encoders>> {

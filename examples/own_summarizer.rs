@@ -33,8 +33,10 @@ fn main() -> Result<()> {
     let summarizers: [&dyn Summarizer; 2] = [&Model::load("lite")?, &Figures];
 
     let mut comparison = Comparison::new(summarizers.map(Summarizer::name));
-    let measure =
-        |summarizer| Measurement::take(summarizer, &document, reference, Length::Sentences(2));
+    let measure = |summarizer: &dyn Summarizer| {
+        let summary = summarizer.summarize(&document, Length::Sentences(2))?;
+        Ok(Measurement::new(&summary, &mrcsum::rouge::Rouge::new(), reference, None))
+    };
     comparison.add(&summarizers.into_iter().map(measure).collect::<Result<Vec<_>>>()?);
     for report in comparison.reports() {
         println!("{}: ROUGE-1 {:.1}", report.model, report.scores[0].mean);

@@ -14,6 +14,9 @@ pub const TEXT4: &str = "The harbour closed on Monday. A storm had damaged the n
 /// The README's sample article.
 pub const ARTICLE: &str = include_str!("../../examples/data/article.txt");
 
+/// The Korean sample article.
+pub const KOREAN: &str = include_str!("../../examples/data/article-ko.txt");
+
 /// The path of a file or folder in `tests/fixtures`.
 pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)

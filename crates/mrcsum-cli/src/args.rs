@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use mrcsum::formats::{Entries, Reader};
+use mrcsum::rouge::{AnyScript, Characters, Compatible, Rouge};
 use mrcsum::text::Splitter;
-use mrcsum::{Event, Length, Loader, Progress};
+use mrcsum::{Event, Length, Loader, Progress, QueryKind};
 
-use crate::commands::{evaluate, fetch, keywords, label, rouge, summarize, train};
+use crate::commands::{evaluate, fetch, keywords, label, rouge, summarize, topics, train};
 use crate::console::Console;
 use crate::stop::{Outcome, Stop};
 
@@ -32,6 +33,8 @@ pub(crate) enum Command {
     Summarize(summarize::Options),
     /// List each document's keywords
     Keywords(keywords::Options),
+    /// Fit LDA topics on a corpus, and show their words
+    Topics(topics::Options),
     /// Score candidate summaries against references
     Rouge(rouge::Options),
     /// Add extractive labels to a corpus
@@ -164,5 +167,83 @@ impl InferenceFlags {
     pub(crate) fn loader<'a>(&self, console: &'a Console) -> Outcome<Loader<'a>> {
         let loader = Loader::new().progress(console).int8(self.int8);
         Ok(self.encoder.folder()?.into_iter().fold(loader, Loader::encoder_folder))
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Query {
+    /// The title, and without one the topic and keywords
+    Title,
+    /// The topic and TextRank keywords, even if there is a title
+    #[value(alias = "title-like", alias = "keywords")]
+    Textrank,
+    /// The topic and KeyBERT keywords
+    Keybert,
+    /// "What is the summary?"
+    Question,
+}
+
+#[derive(Args)]
+pub(crate) struct QueryFlags {
+    /// What guides an MRCSum model [default: title]
+    #[arg(long, value_enum)]
+    query: Option<Query>,
+}
+
+impl QueryFlags {
+    pub(crate) fn kind(&self) -> Option<QueryKind> {
+        self.query.map(|query| match query {
+            Query::Title => QueryKind::Title,
+            Query::Textrank => QueryKind::TextRank,
+            Query::Keybert => QueryKind::KeyBert,
+            Query::Question => QueryKind::Question,
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Tokenizer {
+    /// compatible for Latin text, any-script for the rest
+    Auto,
+    /// rouge-score's: only a-z and 0-9 count
+    Compatible,
+    /// Words of any script
+    #[value(alias = "words")]
+    AnyScript,
+    /// Each letter and digit
+    Characters,
+}
+
+#[derive(Args)]
+pub(crate) struct RougeFlags {
+    /// How ROUGE cuts text into units
+    #[arg(long, value_enum, default_value_t = Tokenizer::Auto)]
+    tokenizer: Tokenizer,
+    /// Do not stem English words
+    #[arg(long)]
+    no_stem: bool,
+}
+
+impl RougeFlags {
+    pub(crate) fn scorer(&self) -> Rouge {
+        let rouge = Rouge::new().with_stemming(!self.no_stem);
+        match self.tokenizer {
+            Tokenizer::Auto => rouge,
+            Tokenizer::Compatible => rouge.with_tokenizer(Compatible),
+            Tokenizer::AnyScript => rouge.with_tokenizer(AnyScript),
+            Tokenizer::Characters => rouge.with_tokenizer(Characters).with_stemming(false),
+        }
+    }
+
+    pub(crate) fn method(&self) -> String {
+        let stemming = if self.scorer().stems() { "stemmed" } else { "not stemmed" };
+        match self.tokenizer.to_possible_value().filter(|_| self.tokenizer != Tokenizer::Auto) {
+            Some(tokenizer) => format!("tokenizer {}, {stemming}", tokenizer.get_name()),
+            None => stemming.into(),
+        }
+    }
+
+    pub(crate) fn is_ascii_only(&self) -> bool {
+        self.tokenizer == Tokenizer::Compatible
     }
 }

@@ -70,6 +70,14 @@ impl Console {
         self.advance("documents", COUNT, done as u64, None, "");
     }
 
+    /// Progress for one document among several, which shows only downloads.
+    pub(crate) fn downloads(&self) -> impl Progress {
+        |event: Event<'_>| match event {
+            Event::Download { .. } => self.on(event),
+            _ => ControlFlow::Continue(()),
+        }
+    }
+
     /// Runs `write` with the bar off the screen.
     pub(crate) fn suspend<T>(&self, write: impl FnOnce() -> T) -> T {
         match self.stage().as_ref().and_then(|stage| stage.bar.as_ref()) {

@@ -91,6 +91,10 @@ pub(crate) fn keywords(id: &str, keywords: &[Keyword]) -> String {
     })
 }
 
+pub(crate) fn topic(topic: usize, words: &[String]) -> String {
+    line(&serde_json::json!({"topic": topic, "words": words}))
+}
+
 pub(crate) fn rouge(id: &str, scores: &Scores, tokenizer: &str, stemmed: bool) -> String {
     #[derive(Serialize)]
     struct Row<'a> {
@@ -121,6 +125,14 @@ pub(crate) fn report(report: &Report) -> String {
         sentences: f64,
         words: f64,
         difference: Option<Means>,
+        extract_f1: Option<Interval>,
+        extract_difference: Option<Interval>,
+    }
+    #[derive(Serialize)]
+    struct Interval {
+        mean: f64,
+        low: f64,
+        high: f64,
     }
     #[derive(Serialize)]
     struct Means {
@@ -132,6 +144,7 @@ pub(crate) fn report(report: &Report) -> String {
         means: estimates.map(|estimate| estimate.mean).into(),
         intervals: estimates.map(|estimate| [estimate.low, estimate.high]).into(),
     };
+    let interval = |Estimate { mean, low, high, .. }| Interval { mean, low, high };
     let Report { documents, sentences, words, .. } = *report;
     line(&Row {
         model: &report.model,
@@ -140,5 +153,7 @@ pub(crate) fn report(report: &Report) -> String {
         sentences,
         words,
         difference: report.difference.map(means),
+        extract_f1: report.extract_f1.map(interval),
+        extract_difference: report.extract_difference.map(interval),
     })
 }

@@ -50,6 +50,7 @@ fn run(cli: Cli, console: &Console) -> Outcome {
     match cli.command {
         Command::Summarize(args) => commands::summarize::run(&args, console),
         Command::Keywords(args) => commands::keywords::run(&args, console),
+        Command::Topics(args) => commands::topics::run(&args, console),
         Command::Rouge(args) => commands::rouge::run(&args, console),
         Command::Label(args) => commands::label::run(&args, console),
         Command::Train(args) => commands::train::run(&args, console),

@@ -1,6 +1,9 @@
 use std::ops::Range;
+use std::sync::Arc;
 
-use crate::{Error, ErrorKind, Introduction, Result, Section, SectionKind, TextRange};
+use crate::{
+    Error, ErrorKind, Introduction, KoreanAnalyzer, Result, Section, SectionKind, TextRange,
+};
 
 /// The most sentences that are ever compared with each other.
 ///
@@ -16,6 +19,7 @@ pub struct Document {
     sentences: Vec<Sentence>,
     sections: Vec<Section>,
     warnings: Vec<String>,
+    korean: Option<Arc<dyn KoreanAnalyzer>>,
 }
 
 /// One sentence of a document's body.
@@ -42,6 +46,7 @@ impl Document {
             sentences: Vec::new(),
             sections: Vec::new(),
             warnings: Vec::new(),
+            korean: None,
         };
         DocumentBuilder { document, marked_to: 0 }
     }
@@ -79,6 +84,17 @@ impl Document {
     pub fn with_warning(mut self, warning: impl Into<String>) -> Self {
         self.warnings.push(warning.into());
         self
+    }
+
+    /// Has its Korean words analyzed by `analyzer`, in place of the built-in rules.
+    #[must_use]
+    pub fn with_korean(self, analyzer: Arc<dyn KoreanAnalyzer>) -> Self {
+        Self { korean: Some(analyzer), ..self }
+    }
+
+    /// The analyzer given to [`Document::with_korean`].
+    pub fn korean(&self) -> Option<&dyn KoreanAnalyzer> {
+        self.korean.as_deref()
     }
 
     /// The name used in output and in errors.
@@ -150,9 +166,10 @@ impl Sentence {
         &self.text
     }
 
-    /// The number of space-separated words, which is what a word budget counts.
+    /// The number of space-separated words, which is what a word budget counts. In Chinese,
+    /// Japanese and other scripts without spaces, each character is one.
     pub fn word_count(&self) -> usize {
-        self.text.split_whitespace().count()
+        crate::words::count(&self.text)
     }
 }
 

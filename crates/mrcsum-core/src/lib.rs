@@ -18,6 +18,7 @@ mod section;
 mod select;
 mod stages;
 mod summary;
+mod words;
 
 pub use atomic::{write_atomically, write_bytes_atomically};
 pub use document::{BLOCK_SENTENCES, Document, DocumentBuilder, Sentence};
@@ -29,5 +30,6 @@ pub use query::{Keyword, Query};
 pub use range::TextRange;
 pub use section::{Introduction, Section, SectionKind};
 pub use select::{FreeLength, Selector};
-pub use stages::{KeywordExtractor, Labeler, QueryGenerator, Summarizer};
+pub use stages::{Embedder, KeywordExtractor, Labeler, QueryGenerator, Summarizer};
 pub use summary::{ScoredSentence, Summary};
+pub use words::{KoreanAnalyzer, WordClass, is_unspaced};

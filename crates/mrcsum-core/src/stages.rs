@@ -31,6 +31,12 @@ pub trait KeywordExtractor: Send + Sync {
     fn keywords(&self, document: &Document, count: usize) -> Result<Vec<Keyword>>;
 }
 
+/// Maps texts to vectors that point the same way where the texts mean the same.
+pub trait Embedder: Send + Sync {
+    /// One vector for each of `texts`, all of one size. Each depends on its own text alone.
+    fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>>;
+}
+
 /// Turns a written summary into the sentences that a model should learn to pick.
 pub trait Labeler: Send + Sync {
     /// The indices of the sentences that stand for `reference`, ascending. There may be none.

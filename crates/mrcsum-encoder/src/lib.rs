@@ -17,6 +17,7 @@ mod checkpoint;
 mod config;
 #[cfg(feature = "distilbert")]
 mod distilbert;
+mod embedder;
 mod embeddings;
 mod hub;
 mod layer;
@@ -30,6 +31,7 @@ mod windows;
 
 #[cfg(feature = "distilbert")]
 pub use distilbert::DistilBert;
+pub use embedder::MeanEmbedder;
 pub use setup::{Longformer, Setup, Tuning};
 pub use source::Source;
 pub use transformer::Transformer;

@@ -87,15 +87,24 @@ impl WindowPlanner {
     ///
     /// Even windows give the last sentences as much context as the first, and cost less attention.
     pub fn plan(&self, sentences: &[Vec<u32>]) -> Vec<Window> {
+        self.plan_first(sentences, usize::MAX)
+    }
+
+    /// [`Self::plan`] for as much of `sentences` as fills `count` windows.
+    pub fn plan_first(&self, sentences: &[Vec<u32>], count: usize) -> Vec<Window> {
         let (room, extra) = (self.size - self.opening.tokens.len(), 1 + self.marker.iter().len());
-        let pieces: Vec<(usize, &[u32])> = (sentences.iter().enumerate())
+        let mut pieces: Vec<(usize, &[u32])> = (sentences.iter().enumerate())
             .flat_map(|(sentence, tokens)| {
                 let count = tokens.len().div_ceil(room - extra).max(1);
                 let cut = move |piece: usize| piece * tokens.len() / count;
                 (0..count).map(move |piece| (sentence, &tokens[cut(piece)..cut(piece + 1)]))
             })
             .collect();
-        let sizes: Vec<usize> = pieces.iter().map(|(_, tokens)| tokens.len() + extra).collect();
+        let mut sizes: Vec<usize> = pieces.iter().map(|(_, tokens)| tokens.len() + extra).collect();
+        if let Some(&end) = starts(&sizes, room).get(count) {
+            pieces.truncate(end);
+            sizes.truncate(end);
+        }
         let fewest = starts(&sizes, room).len();
         let rooms: Vec<usize> = (sizes.iter().copied().max().unwrap_or(1)..room).collect();
         let tightest = rooms.partition_point(|&room| starts(&sizes, room).len() > fewest);

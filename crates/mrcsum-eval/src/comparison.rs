@@ -1,4 +1,4 @@
-use mrcsum_core::{Document, Length, Result, Summarizer};
+use mrcsum_core::Summary;
 use mrcsum_rouge::{Estimate, Rouge};
 
 /// Fixed, so that a comparison gives the same intervals every time.
@@ -8,25 +8,34 @@ const BOOTSTRAP_SEED: u64 = 0;
 #[derive(Clone, Copy, Debug)]
 pub struct Measurement {
     f1: [f64; 4],
+    extract_f1: Option<f64>,
     sentences: usize,
     words: usize,
 }
 
 impl Measurement {
-    /// Summarizes `document` and scores the result against `reference`.
-    pub fn take(
-        summarizer: &dyn Summarizer,
-        document: &Document,
+    /// Scores `summary` against `reference`, and against the sentences that were labelled as the
+    /// summary, if any were.
+    pub fn new(
+        summary: &Summary,
+        rouge: &Rouge,
         reference: &str,
-        length: Length,
-    ) -> Result<Self> {
-        let summary = summarizer.summarize(document, length)?;
-        let text = summary.to_string();
-        Ok(Self {
-            f1: Rouge::new().score(reference, &text).all().map(|score| 100.0 * score.f1),
-            sentences: summary.selected().count(),
+        extract: Option<&[usize]>,
+    ) -> Self {
+        let (text, sentences) = (summary.to_string(), summary.selected().count());
+        let agreement = |extract: &[usize]| {
+            let labelled = || {
+                summary.sentences().iter().enumerate().filter(|(index, _)| extract.contains(index))
+            };
+            let both = labelled().filter(|(_, sentence)| sentence.is_selected()).count();
+            200.0 * both as f64 / (sentences + labelled().count()) as f64
+        };
+        Self {
+            f1: rouge.score(reference, &text).all().map(|score| 100.0 * score.f1),
+            extract_f1: extract.map(agreement),
+            sentences,
             words: text.split_whitespace().count(),
-        })
+        }
     }
 }
 
@@ -49,6 +58,10 @@ pub struct Report {
     pub scores: [Estimate; 4],
     /// Its paired differences from the first summarizer, which has none itself.
     pub difference: Option<[Estimate; 4]>,
+    /// The F1 of its sentences against the labelled ones, if every document has those.
+    pub extract_f1: Option<Estimate>,
+    /// The paired difference of that from the first summarizer's.
+    pub extract_difference: Option<Estimate>,
     /// The mean number of sentences in a summary.
     pub sentences: f64,
     /// The mean number of words in a summary.
@@ -87,7 +100,16 @@ impl Comparison {
                     BOOTSTRAP_SEED,
                 )
             };
+            let agreements = |all: &[Measurement]| {
+                all.iter().map(|one| one.extract_f1).collect::<Option<Vec<_>>>()
+            };
+            let (own, first) =
+                (agreements(all), agreements(&self.models[0].1).filter(|_| index > 0));
             Report {
+                extract_f1: own.as_ref().map(|own| Estimate::of(own, BOOTSTRAP_SEED)),
+                extract_difference: own
+                    .zip(first)
+                    .map(|(own, first)| Estimate::of_difference(&own, &first, BOOTSTRAP_SEED)),
                 model: model.clone(),
                 documents: all.len(),
                 scores: std::array::from_fn(|metric| {

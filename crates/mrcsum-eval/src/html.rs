@@ -62,8 +62,8 @@ pub fn summary(document: &Document, summary: &Summary) -> String {
     html + "</article>\n"
 }
 
-/// A table of the results of a comparison on `corpus`.
-pub fn comparison(corpus: &str, reports: &[Report]) -> String {
+/// A table of the results of a comparison on `corpus`. `method` says how ROUGE was set.
+pub fn comparison(corpus: &str, reports: &[Report], method: &str) -> String {
     let cells = |estimates: &[Estimate; 4], mean: fn(f64) -> String| {
         let cell = |e: &Estimate| {
             format!(
@@ -92,6 +92,7 @@ pub fn comparison(corpus: &str, reports: &[Report]) -> String {
     }
     let documents = reports.first().map_or(0, |report| report.documents);
     html + &format!(
-        "</table>\n<p class=\"note\">Mean F1 over {documents} documents, stemmed, with 95% bootstrap intervals.</p>\n"
+        "</table>\n<p class=\"note\">Mean F1 over {documents} documents, {}, with 95% bootstrap intervals.</p>\n",
+        encode_text(method)
     )
 }

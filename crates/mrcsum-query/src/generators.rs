@@ -1,13 +1,14 @@
 use std::sync::Arc;
 
-use mrcsum_core::{Document, Query, QueryGenerator, Result};
+use mrcsum_core::{Document, KeywordExtractor, Query, QueryGenerator, Result};
 use mrcsum_text::Terms;
 
 use crate::{TextRank, TopicModel, Vocabulary};
 
 /// Equation 3 of the MRCSum paper: a document's likeliest topic and its top keywords.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct TitleLikeQuery {
+    extractor: Option<Arc<dyn KeywordExtractor>>,
     vocabulary: Arc<Vocabulary>,
     keywords: usize,
     topics: Option<(Arc<TopicModel>, usize)>,
@@ -16,7 +17,13 @@ pub struct TitleLikeQuery {
 impl TitleLikeQuery {
     /// A generator of this many TextRank keywords, and no topic. The paper takes five.
     pub fn new(vocabulary: Arc<Vocabulary>, keywords: usize) -> Self {
-        Self { vocabulary, keywords, topics: None }
+        Self { extractor: None, vocabulary, keywords, topics: None }
+    }
+
+    /// Takes the keywords from `extractor`, in place of TextRank.
+    #[must_use]
+    pub fn with_extractor(self, extractor: Arc<dyn KeywordExtractor>) -> Self {
+        Self { extractor: Some(extractor), ..self }
     }
 
     /// Adds the `count` likeliest topics of `model`, which was fitted on the same vocabulary.
@@ -26,23 +33,29 @@ impl TitleLikeQuery {
     }
 
     /// [`QueryGenerator::query`] for a document whose `terms` are at hand.
-    pub fn generate(&self, document: &Document, terms: &Terms) -> Query {
-        let keywords =
-            TextRank::with_vocabulary(self.vocabulary.clone()).rank(document, terms, self.keywords);
+    pub fn generate(&self, document: &Document, terms: &Terms) -> Result<Query> {
+        let keywords = match &self.extractor {
+            Some(extractor) => extractor.keywords(document, self.keywords)?,
+            None => TextRank::with_vocabulary(self.vocabulary.clone()).rank(
+                document,
+                terms,
+                self.keywords,
+            ),
+        };
         let query =
             Query::new(keywords.iter().map(|keyword| keyword.text()).collect::<Vec<_>>().join(" "));
-        let Some((model, count)) = &self.topics else { return query };
+        let Some((model, count)) = &self.topics else { return Ok(query) };
         let shares = model.infer(&self.vocabulary, terms);
         let mut topics: Vec<usize> = (0..shares.len()).collect();
         topics.sort_by(|&a, &b| shares[b].total_cmp(&shares[a]));
         topics.truncate(*count);
-        query.with_topics(topics)
+        Ok(query.with_topics(topics))
     }
 }
 
 impl QueryGenerator for TitleLikeQuery {
     fn query(&self, document: &Document) -> Result<Query> {
-        Ok(self.generate(document, &Terms::new(document)))
+        self.generate(document, &Terms::new(document))
     }
 }
 

@@ -9,14 +9,19 @@
 //! # Ok::<(), mrcsum_core::Error>(())
 //! ```
 
+mod candidates;
 mod generators;
+mod keybert;
 mod lda;
 mod textrank;
+mod topics;
 mod vocabulary;
 
 pub use generators::{TitleLikeQuery, TitleQuery};
+pub use keybert::{Choice, KeyBert};
 pub use lda::{Lda, TopicModel};
 pub use textrank::TextRank;
+pub use topics::Topics;
 pub use vocabulary::Vocabulary;
 
 use mrcsum_core::{Error, ErrorKind, Result};

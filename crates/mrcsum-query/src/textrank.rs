@@ -4,6 +4,7 @@ use mrcsum_core::{Document, Keyword, KeywordExtractor, Result};
 use mrcsum_text::{Term, Terms};
 
 use crate::Vocabulary;
+use crate::candidates::is_candidate;
 
 /// The chance that the walk follows a link. Less than the usual 0.85, so that the restarts' TF-IDF
 /// can outweigh a common word's many links.
@@ -56,12 +57,6 @@ impl KeywordExtractor for TextRank {
         document.require_sentences()?;
         Ok(self.rank(document, &Terms::new(document), count))
     }
-}
-
-fn is_candidate(term: &Term) -> bool {
-    !term.is_stop()
-        && (2..=60).contains(&term.stem().len())
-        && term.stem().starts_with(char::is_alphabetic)
 }
 
 fn links(terms: &Terms, restarts: &[f32]) -> Vec<(usize, usize)> {

@@ -1,4 +1,4 @@
-use mrcsum_core::{Document, Result};
+use mrcsum_core::{Document, Result, WordClass};
 use mrcsum_text::{TermPrior, Terms};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -41,11 +41,16 @@ impl Vocabulary {
             for (terms, (_, summary)) in analyzed.iter().zip(chunk) {
                 let mut in_summary = vec![false; terms.terms().len()];
                 terms.find(summary).into_iter().flatten().for_each(|term| in_summary[term] = true);
-                for (term, in_summary) in
-                    terms.terms().iter().zip(in_summary).filter(|(term, _)| !term.is_stop())
+                for (term, in_summary) in terms
+                    .terms()
+                    .iter()
+                    .zip(in_summary)
+                    .filter(|(term, _)| term.class() == WordClass::Topical)
                 {
-                    let total = totals.entry(term.stem().into()).or_default();
-                    *total = (total.0 + 1, total.1 + u32::from(in_summary));
+                    match totals.get_mut(term.stem()) {
+                        Some(total) => *total = (total.0 + 1, total.1 + u32::from(in_summary)),
+                        None => drop(totals.insert(term.stem().into(), (1, u32::from(in_summary)))),
+                    }
                 }
             }
         }

@@ -22,4 +22,4 @@ pub use reference::Reference;
 pub use score::{Score, Scores};
 pub use scorer::Rouge;
 pub use statistics::Estimate;
-pub use tokenizer::{AnyScript, Compatible, Tokenizer, is_non_latin};
+pub use tokenizer::{AnyScript, Characters, Compatible, Tokenizer, is_non_latin};

@@ -57,6 +57,23 @@ impl Tokenizer for AnyScript {
     }
 }
 
+/// Each letter and digit, lowercased and in NFC. In Korean it gives credit for a word that has
+/// another particle.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Characters;
+
+impl Tokenizer for Characters {
+    fn name(&self) -> &str {
+        "characters"
+    }
+
+    fn tokenize(&self, text: &str, emit: &mut dyn FnMut(&str)) {
+        for c in text.to_lowercase().nfc().filter(|c| c.is_alphanumeric()) {
+            emit(c.encode_utf8(&mut [0; 4]));
+        }
+    }
+}
+
 /// Thai, Lao, Myanmar, Khmer, kana and Han.
 fn is_unspaced(c: char) -> bool {
     matches!(

@@ -10,6 +10,8 @@ pub struct HeadConfig {
     pub width: Option<usize>,
     /// Whether each sentence's surface features join its vector. It needs a `width`.
     pub surface_features: bool,
+    /// Whether those are only the features that hold in any language.
+    pub any_language: bool,
     /// Whether a bidirectional GRU runs across the sentences.
     pub context: bool,
     /// Whether equation 6's scores are divided by the root of the encoder's width. Unscaled, a fresh
@@ -28,6 +30,7 @@ impl Default for HeadConfig {
         Self {
             width: None,
             surface_features: false,
+            any_language: false,
             context: false,
             scaled_attention: false,
             max_span: 4,

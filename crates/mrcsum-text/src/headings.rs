@@ -2,14 +2,17 @@
 //!
 //! A heading can never be in a summary, so a doubtful line stays a sentence.
 
-use mrcsum_core::TextRange;
+use mrcsum_core::{TextRange, is_unspaced};
 
+use crate::korean::{composed_len, may_close_sentence};
 use crate::layout::{Block, is_bullet, is_turn};
 use crate::punctuation::{is_terminated, trim};
 use crate::section_names::{exact_kind, split_number};
 
 const HEADING_WORDS: usize = 10;
 const TITLE_WORDS: usize = 24;
+/// The longest title in a script without capitals, in characters.
+const CASELESS_TITLE: usize = 80;
 
 /// A Markdown heading such as `## Results`.
 pub(crate) fn marked(text: &str, line: TextRange) -> Option<Block> {
@@ -31,7 +34,8 @@ pub(crate) fn mark_unpunctuated(text: &str, blocks: &mut [Block]) {
         let is_heading = matches!(blocks[index], Block::Heading(..));
         let is_chat =
             is_turn(line) && blocks.get(index + 1).is_some_and(|next| is_turn(&text[next.range()]));
-        if !is_heading && !is_chat && looks_like_heading(line, index == 0, is_paper) {
+        let is_title = index == 0 && is_caseless_title(text, blocks);
+        if !is_heading && !is_chat && (is_title || looks_like_heading(line, index == 0, is_paper)) {
             pending.push(index);
             continue;
         }
@@ -48,6 +52,20 @@ pub(crate) fn mark_unpunctuated(text: &str, blocks: &mut [Block]) {
         }
         pending.clear();
     }
+}
+
+/// Without capitals to go by, only a first line is set apart: by having no full stop and not ending
+/// as a sentence does, or by a blank line after it.
+fn is_caseless_title(text: &str, blocks: &[Block]) -> bool {
+    let [first, second, ..] = blocks else { return false };
+    let (line, gap) = (&text[first.range()], &text[first.range().end()..second.range().start()]);
+    let is_apart = gap.matches('\n').count().max(gap.matches('\r').count()) > 1;
+    line.contains(|c: char| c.is_alphabetic() && !c.is_lowercase() && !c.is_uppercase())
+        && composed_len(line) <= CASELESS_TITLE
+        && !(is_terminated(line) || is_bullet(line) || line.ends_with([',', ';', ':', '，', '、']))
+        && !line.contains(['\n', '\r', '。'])
+        && !line.contains(". ")
+        && (is_apart || !may_close_sentence(line))
 }
 
 fn looks_like_heading(line: &str, is_first: bool, is_paper: bool) -> bool {
@@ -87,5 +105,5 @@ pub(crate) fn is_title(heading: &str) -> bool {
         heading.split_whitespace().next() == Some("1") || heading.starts_with("1.");
     !is_first_section
         && exact_kind(heading).is_none()
-        && heading.split_whitespace().nth(1).is_some()
+        && (heading.split_whitespace().nth(1).is_some() || heading.matches(is_unspaced).count() > 4)
 }

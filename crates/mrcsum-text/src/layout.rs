@@ -3,10 +3,11 @@
 //! A line break may be wrapping, the end of a paragraph or the end of a heading. The width of the
 //! lines around it tells which.
 
-use mrcsum_core::TextRange;
+use mrcsum_core::{TextRange, is_unspaced};
 
 use crate::abbreviations::{Stop, is_dangling, stop_after};
 use crate::headings;
+use crate::korean::{composed_len, may_close_sentence};
 use crate::punctuation::{is_blank, is_opener, is_terminated, trim};
 use crate::section_names::exact_kind;
 
@@ -83,7 +84,8 @@ fn wrap_width(text: &str, lines: &[TextRange]) -> Option<usize> {
     let (_, inner) = lines.split_last()?;
     let is_open = |line: &str| {
         let last = line.rsplit(is_blank).next().and_then(|word| word.strip_suffix('.'));
-        !is_terminated(line) || last.is_some_and(|word| stop_after(word) != Stop::Ends)
+        !(is_terminated(line) || may_close_sentence(line))
+            || last.is_some_and(|word| stop_after(word) != Stop::Ends)
     };
     let open = inner.iter().filter(|&&line| is_open(&text[line])).count();
     let is_prose = lines.iter().any(|&line| is_terminated(&text[line]));
@@ -93,7 +95,7 @@ fn wrap_width(text: &str, lines: &[TextRange]) -> Option<usize> {
     if !(broken_mid_sentence || is_prose && 2 * open > inner.len()) {
         return None;
     }
-    let mut widths: Vec<usize> = lines.iter().map(|&line| text[line].chars().count()).collect();
+    let mut widths: Vec<usize> = lines.iter().map(|&line| composed_len(&text[line])).collect();
     widths.sort_unstable();
     // Not the widest: a long address may overshoot.
     let width = widths[widths.len() * 9 / 10];
@@ -119,7 +121,10 @@ fn continues(line: &str, next: &str, width: Option<usize>) -> bool {
     }
     width.is_some_and(|width| {
         let next_word = next.split(is_blank).next().unwrap_or("");
-        let is_full = 10 * (line.chars().count() + 1 + next_word.chars().count()) > 9 * width;
+        // Text without spaces is wrapped at any character.
+        let longest_word = if next.starts_with(is_unspaced) { 1 } else { usize::MAX };
+        let is_full =
+            10 * (composed_len(line) + 1 + composed_len(next_word).min(longest_word)) > 9 * width;
         is_full && (is_terminated(line) || !is_title_case(line))
     })
 }

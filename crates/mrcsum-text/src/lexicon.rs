@@ -3,13 +3,20 @@
 use std::cell::RefCell;
 use std::sync::{Arc, LazyLock};
 
+use mrcsum_core::{WordClass, is_unspaced};
 use nltk_porter::{Mode, PorterStemmer};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::korean::is_hangul;
+use crate::language::Language;
 
 /// Stemming takes most of the time of analysis, and words repeat across documents.
 const CACHED_WORDS: usize = 60_000;
 /// Longer runs of letters are not words, and would only bloat the cache.
 const LONGEST_WORD: usize = 40;
+
+/// Where no stemmer is at hand, this many letters stand for a word.
+const TRUNCATED_STEM: usize = 6;
 
 /// Frequent in any news text, and missing from NLTK's list.
 const MORE_STOP_WORDS: &str = "said says say also would could may might must shall however although \
@@ -28,13 +35,49 @@ thread_local! {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Lexeme {
     pub(crate) stem: Arc<str>,
-    pub(crate) is_stop: bool,
+    pub(crate) class: WordClass,
 }
 
-/// Looks up a word that is in lower case and NFC.
-pub(crate) fn look_up(word: &str) -> Lexeme {
+impl Lexeme {
+    fn new(stem: &str, is_stop: bool) -> Self {
+        Self {
+            stem: stem.into(),
+            class: if is_stop { WordClass::Stop } else { WordClass::Topical },
+        }
+    }
+}
+
+/// The words of one language.
+pub(crate) struct Lexicon {
+    /// `None` for English.
+    stop_words: Option<FxHashSet<&'static str>>,
+}
+
+impl Lexicon {
+    pub(crate) fn new(language: Language) -> Self {
+        let Language::Other(stop_words) = language else { return Self { stop_words: None } };
+        Self { stop_words: Some(stop_words.iter().copied().collect()) }
+    }
+
+    /// Looks up a word that is in lower case and NFC.
+    pub(crate) fn look_up(&self, word: &str) -> Lexeme {
+        let Some(stop_words) = &self.stop_words else { return english(word) };
+        // `l'eau`.
+        let word = word
+            .split_once('\'')
+            .filter(|(article, _)| stop_words.contains(article))
+            .map_or(word, |(_, rest)| rest);
+        // Japanese writes its particles and endings in hiragana.
+        let is_stop = stop_words.contains(word) || word.chars().all(|c| matches!(c, 'ぁ'..='ゟ'));
+        let is_whole = word.contains(|c: char| c.is_numeric() || is_unspaced(c) || is_hangul(c));
+        let end = word.char_indices().nth(TRUNCATED_STEM).filter(|_| !is_whole && !is_stop);
+        Lexeme::new(end.map_or(word, |(end, _)| &word[..end]), is_stop)
+    }
+}
+
+fn english(word: &str) -> Lexeme {
     if word.len() > LONGEST_WORD {
-        return Lexeme { stem: word.into(), is_stop: false };
+        return Lexeme::new(word, false);
     }
     CACHE.with_borrow_mut(|cache| {
         if let Some(lexeme) = cache.get(word) {
@@ -53,8 +96,11 @@ fn analyze(word: &str) -> Lexeme {
     let base = without_clitic(word);
     let is_stop = STOP_WORDS.contains(word) || STOP_WORDS.contains(base);
     let is_english = base.bytes().all(|byte| byte.is_ascii_lowercase());
-    let stem = if is_english && !is_stop { STEMMER.stem(base).into() } else { base.into() };
-    Lexeme { stem, is_stop }
+    if is_english && !is_stop {
+        Lexeme::new(&STEMMER.stem(base), false)
+    } else {
+        Lexeme::new(base, is_stop)
+    }
 }
 
 /// `mayor's` to `mayor`, `we've` to `we`.

@@ -11,19 +11,25 @@
 mod abbreviations;
 mod features;
 mod headings;
+mod korean;
+mod language;
 mod layout;
 mod lexicon;
 mod markup;
 mod outline;
 mod punctuation;
+mod quotations;
 mod section_names;
 mod sentences;
 mod splitter;
 mod terms;
 mod trigrams;
 mod vectors;
+mod words;
 
 pub use features::{FeatureContext, FeatureSet, TermPrior};
+pub use korean::KoreanRules;
+pub use language::is_english;
 pub use punctuation::{fragments, plain_punctuation};
 pub use splitter::{Splitter, parse};
 pub use terms::{Term, Terms, Word};

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use mrcsum_core::{Document, TextRange};
+use unicode_normalization::UnicodeNormalization;
 
 /// White space, and the invisible marks that editors leave at the edges of lines.
 pub(crate) fn is_blank(c: char) -> bool {
@@ -15,7 +16,7 @@ pub(crate) fn is_terminator(c: char) -> bool {
 
 /// A full stop of a script that puts no space after it.
 pub(crate) fn is_wide_terminator(c: char) -> bool {
-    matches!(c, '。' | '！' | '？')
+    matches!(c, '。' | '｡' | '！' | '？')
 }
 
 pub(crate) fn is_closer(c: char) -> bool {
@@ -79,14 +80,14 @@ pub fn fragments(document: &Document) -> Vec<bool> {
     flags
 }
 
-/// `text` with typographic quotes, dashes and ellipses as a keyboard types them, so that a model
-/// reads the same text from a word processor as from a plain editor.
+/// `text` in NFC, with typographic quotes, dashes and ellipses as a keyboard types them, so that a
+/// model reads the same text from a word processor as from a plain editor.
 pub fn plain_punctuation(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
         return text.into();
     }
     let mut plain = String::with_capacity(text.len());
-    for c in text.chars() {
+    for c in text.nfc() {
         match c {
             '‘' | '’' => plain.push('\''),
             '“' | '”' | '„' => plain.push('"'),

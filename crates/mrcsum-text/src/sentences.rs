@@ -1,14 +1,17 @@
 //! Sentence boundaries within one paragraph.
 //!
-//! Each decision looks only at the words beside a mark. Quotes are never paired up, so a stray one
-//! cannot swallow the rest of a text.
+//! Each decision looks only at the words beside a mark. Quotes are paired up only where a particle
+//! follows the second, so a stray one cannot swallow the rest of a text.
 
-use mrcsum_core::TextRange;
+use mrcsum_core::{TextRange, is_unspaced};
 
 use crate::abbreviations::{Stop, is_speech_verb, is_starter, stop_after};
+use crate::korean::{closes_sentence, composed_len, is_hangul, is_quotative, may_close_sentence};
 use crate::punctuation::{
-    is_blank, is_closer, is_footnote, is_opener, is_terminator, is_wide_terminator, trim,
+    is_blank, is_closer, is_footnote, is_opener, is_terminated, is_terminator, is_wide_terminator,
+    trim,
 };
+use crate::quotations::{embedded_end, is_quote};
 
 /// How far a decision looks to either side, in characters. It keeps splitting linear.
 const REACH: usize = 48;
@@ -24,8 +27,14 @@ pub(crate) fn split(text: &str, paragraph: TextRange) -> Vec<TextRange> {
     let (text, mut start) = (&text[..paragraph.end()], paragraph.start());
     let mut sentences = Vec::new();
     let mut at = start;
-    while let Some(offset) = text[at..].find(|c| c == '(' || is_terminator(c)) {
+    let has_particles = !text[start..].is_ascii();
+    let is_mark = |c| c == '(' || is_terminator(c) || has_particles && is_quote(c);
+    while let Some(offset) = text[at..].find(is_mark) {
         let mark = at + offset;
+        if text[mark..].starts_with(is_quote) {
+            at = embedded_end(text, mark).unwrap_or(text.ceil_char_boundary(mark + 1));
+            continue;
+        }
         if text[mark..].starts_with('(') {
             at = skip_aside(text, start, mark);
             continue;
@@ -42,6 +51,25 @@ pub(crate) fn split(text: &str, paragraph: TextRange) -> Vec<TextRange> {
             sentences.extend(trim(text, start, at));
             start = text.len() - text[at..].trim_start_matches(is_blank).len();
             at = start;
+        }
+    }
+    if has_particles && sentences.is_empty() && !is_terminated(&text[start..]) {
+        return at_korean_endings(text, start);
+    }
+    sentences.extend(trim(text, start, text.len()));
+    sentences
+}
+
+/// The sentences of a paragraph that has no full stops.
+fn at_korean_endings(text: &str, mut start: usize) -> Vec<TextRange> {
+    let mut sentences = Vec::new();
+    let mut words = text[start..].split(is_blank).filter(|word| !word.is_empty()).peekable();
+    let mut is_quoted = false;
+    while let (Some(word), Some(next)) = (words.next(), words.peek()) {
+        is_quoted ^= word.matches(['"', '“', '”']).count() % 2 == 1;
+        if !is_quoted && may_close_sentence(word) && closes_sentence(word, next) {
+            let end = word.as_ptr().addr() - text.as_ptr().addr() + word.len();
+            sentences.extend(trim(text, std::mem::replace(&mut start, end), end));
         }
     }
     sentences.extend(trim(text, start, text.len()));
@@ -110,6 +138,20 @@ impl Boundary<'_> {
         if self.marks.ends_with(is_wide_terminator) {
             return true;
         }
+        if self.before.ends_with(is_unspaced) && self.after.starts_with(is_unspaced) {
+            return matches!(self.marks, "!" | "?");
+        }
+        if self.after.starts_with(is_hangul) {
+            return self.closers.is_empty()
+                && self.marks.len() == 1
+                && may_close_sentence(self.before)
+                && !is_quotative(self.after);
+        }
+        if !self.closers.is_empty() && is_quotative(self.after.trim_start_matches(is_blank))
+            || self.is_within_date()
+        {
+            return false;
+        }
         if !self.after.starts_with(is_blank) {
             return self.lacks_only_a_space();
         }
@@ -175,6 +217,14 @@ impl Boundary<'_> {
         word.contains(char::is_uppercase) || writes_small && self.closers.is_empty()
     }
 
+    /// Korean writes a date as `2024. 3. 15.`, and ends no sentence with a number.
+    fn is_within_date(&self) -> bool {
+        let token = self.previous_token();
+        let is_number =
+            !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+        is_number && self.marks == "." && near_start(self.after).contains(is_hangul)
+    }
+
     /// `1.` or `2.3.` with nothing before it.
     fn is_list_number(&self) -> bool {
         let is_number = self.before.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
@@ -229,7 +279,7 @@ fn prefix_len(text: &str, (max_words, max_chars): (usize, usize)) -> usize {
             (words, word_start) = (words + 1, offset);
         }
         in_word = visible;
-        chars += usize::from(visible);
+        chars += usize::from(visible) * composed_len(c.encode_utf8(&mut [0; 4]));
         if words > max_words || chars > max_chars {
             return if words > 1 { word_start } else { offset };
         }

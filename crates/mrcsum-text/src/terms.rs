@@ -1,10 +1,12 @@
 use std::sync::Arc;
 
-use mrcsum_core::{Document, TextRange};
+use mrcsum_core::{Document, KoreanAnalyzer, TextRange, WordClass};
 use rustc_hash::FxHashMap;
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
-use crate::lexicon::{self, Lexeme};
+use crate::korean::{KoreanRules, is_hangul, prefix_len};
+use crate::language::Language;
+use crate::lexicon::{self, Lexeme, Lexicon};
+use crate::words::{fold, for_each_word};
 
 /// The words of a document, grouped by stem into numbered terms.
 ///
@@ -15,13 +17,14 @@ pub struct Terms {
     words: Vec<Word>,
     /// Where each sentence starts in `words`, and one past the last.
     bounds: Vec<usize>,
+    lexicon: Lexicon,
 }
 
 /// A stem and its count in one document.
 #[derive(Clone, Debug)]
 pub struct Term {
     stem: Arc<str>,
-    is_stop: bool,
+    class: WordClass,
     count: usize,
 }
 
@@ -40,15 +43,26 @@ impl Terms {
         let mut ids = FxHashMap::with_capacity_and_hasher(expected / 2, Default::default());
         let mut words = Vec::with_capacity(expected);
         let mut bounds = vec![0];
+        let lexicon = Lexicon::new(Language::of(document));
+        let mut korean = analyze_korean(document).into_iter();
         for sentence in document.sentences() {
-            let offset = sentence.range().start();
-            for_each_word(&document.text()[sentence.range()], |start, end, lexeme| {
+            let (offset, text) = (sentence.range().start(), &document.text()[sentence.range()]);
+            for_each_word(text, |start, mut end, word| {
+                let lexeme = match is_korean(word).then(|| korean.next()).flatten() {
+                    Some((stem, class)) => {
+                        // A keyword is shown as the text has it, which must be without its particle.
+                        if word.starts_with(&stem) && !stem.is_empty() {
+                            end = start + prefix_len(&text[start..end], stem.chars().count());
+                        }
+                        match is_korean(&stem) || class != WordClass::Topical {
+                            true => Lexeme { stem: stem.into(), class },
+                            false => lexicon.look_up(&stem),
+                        }
+                    }
+                    None => lexicon.look_up(word),
+                };
                 let term = *ids.entry(lexeme).or_insert_with_key(|lexeme| {
-                    terms.push(Term {
-                        stem: lexeme.stem.clone(),
-                        is_stop: lexeme.is_stop,
-                        count: 0,
-                    });
+                    terms.push(Term { stem: lexeme.stem.clone(), class: lexeme.class, count: 0 });
                     terms.len() - 1
                 });
                 terms[term].count += 1;
@@ -56,7 +70,7 @@ impl Terms {
             });
             bounds.push(words.len());
         }
-        Self { terms, ids, words, bounds }
+        Self { terms, ids, words, bounds, lexicon }
     }
 
     /// The terms. [`Word::term`] indexes this.
@@ -82,14 +96,29 @@ impl Terms {
     /// The term of each word of some other text, such as a title, where the document has it too.
     pub fn find(&self, text: &str) -> Vec<Option<usize>> {
         let mut found = Vec::new();
-        for_each_word(text, |_, _, lexeme| found.push(self.ids.get(&lexeme).copied()));
+        for_each_word(text, |_, _, word| found.push(self.find_word(word)));
         found
+    }
+
+    /// A Korean word is that of the longest noun that it starts with.
+    fn find_word(&self, word: &str) -> Option<usize> {
+        let id = |word: &str| self.ids.get(&self.lexicon.look_up(word)).copied();
+        if !is_korean(word) {
+            return id(word);
+        }
+        let stems =
+            word.char_indices().skip(1).take(16).map(|(end, _)| (&word[..end], &word[end..]));
+        // One syllable is a noun only before what could be a particle.
+        let stems = stems.filter(|(stem, rest)| {
+            rest.starts_with(is_hangul) && (stem.len() > 3 || rest.len() == 3)
+        });
+        id(word).or_else(|| stems.filter_map(|(stem, _)| id(stem)).last())
     }
 
     /// The distinct terms of a sentence, ascending, without stop words.
     pub fn content(&self, sentence: usize) -> Vec<usize> {
         let terms = self.sentence(sentence).iter().map(|word| word.term);
-        let mut content: Vec<usize> = terms.filter(|&term| !self.terms[term].is_stop).collect();
+        let mut content: Vec<usize> = terms.filter(|&term| !self.terms[term].is_stop()).collect();
         content.sort_unstable();
         content.dedup();
         content
@@ -97,14 +126,20 @@ impl Terms {
 }
 
 impl Term {
-    /// The Porter stem of an English word; otherwise the word in lower case and NFC.
+    /// The Porter stem of an English word, a Korean word without its particles or endings, and the
+    /// first six letters of a word in another alphabet. It is in lower case and NFC.
     pub fn stem(&self) -> &str {
         &self.stem
     }
 
-    /// Whether it is an English stop word.
+    /// What it contributes to the meaning of the text.
+    pub fn class(&self) -> WordClass {
+        self.class
+    }
+
+    /// Whether it is a stop word of the document's language.
     pub fn is_stop(&self) -> bool {
-        self.is_stop
+        self.class == WordClass::Stop
     }
 
     /// How often it occurs in the document.
@@ -119,7 +154,7 @@ impl Word {
         self.term
     }
 
-    /// Where it is in [`Document::text`].
+    /// Where it is in [`Document::text`]. A Korean word's particles are not part of it.
     pub fn range(self) -> TextRange {
         self.range
     }
@@ -130,39 +165,28 @@ impl Word {
         fold(lexicon::without_clitic(&document.text()[self.range]), &mut form);
         form
     }
-}
 
-/// Visits the runs of letters and digits, which may hold an apostrophe or a soft hyphen.
-fn for_each_word(text: &str, mut visit: impl FnMut(usize, usize, Lexeme)) {
-    let is_letter = |c: char| c.is_alphanumeric() || !c.is_ascii() && is_combining_mark(c);
-    let mut folded = String::new();
-    let mut chars = text.char_indices().peekable();
-    while let Some((start, first)) = chars.next() {
-        if !first.is_alphanumeric() {
-            continue;
-        }
-        let mut end = start + first.len_utf8();
-        while let Some((offset, c)) = chars.next() {
-            let joins = matches!(c, '\'' | '’' | '\u{ad}');
-            if is_letter(c) {
-                end = offset + c.len_utf8();
-            } else if !(joins && chars.peek().is_some_and(|&(_, next)| next.is_alphabetic())) {
-                break;
-            }
-        }
-        fold(&text[start..end], &mut folded);
-        visit(start, end, lexicon::look_up(&folded));
+    /// Whether it has an ending such as `'s`, which its form lacks.
+    pub fn is_possessive(self, document: &Document) -> bool {
+        let written = &document.text()[self.range];
+        lexicon::without_clitic(written).len() < written.len()
     }
 }
 
-fn fold(word: &str, folded: &mut String) {
-    folded.clear();
-    if word.is_ascii() {
-        folded.push_str(word);
-        folded.make_ascii_lowercase();
-    } else {
-        let plain =
-            word.chars().filter(|&c| c != '\u{ad}').map(|c| if c == '’' { '\'' } else { c });
-        folded.extend(plain.nfkc().flat_map(char::to_lowercase));
+fn is_korean(word: &str) -> bool {
+    !word.is_ascii() && word.contains(is_hangul)
+}
+
+/// The analysis of each Korean word, in order.
+fn analyze_korean(document: &Document) -> Vec<(String, WordClass)> {
+    let mut words = Vec::new();
+    let texts = document.sentences().iter().map(|sentence| &document.text()[sentence.range()]);
+    for text in texts.filter(|text| !text.is_ascii()) {
+        for_each_word(text, |_, _, word| words.extend(is_korean(word).then(|| word.to_owned())));
     }
+    if words.is_empty() {
+        return Vec::new();
+    }
+    let analyzer: &dyn KoreanAnalyzer = document.korean().unwrap_or(&KoreanRules);
+    analyzer.analyze(&words.iter().map(String::as_str).collect::<Vec<_>>())
 }

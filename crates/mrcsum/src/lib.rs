@@ -23,27 +23,30 @@
 //! | train a model | [`Recipe`] and [`Training`] |
 //! | measure summaries | [`rouge`] and [`eval`] |
 //!
-//! The features `news`, `paper` and `lite` embed those models, and `hub` downloads encoders. All are on by
-//! default.
+//! The features `news`, `paper`, `multilingual` and `lite` embed those models, and `hub` downloads
+//! encoders. All are on by default.
 
 mod batch;
 mod folder;
 mod loader;
 mod model;
 mod pipeline;
+mod query_kind;
 mod recipe;
 mod training;
 
 pub use batch::map_in_order;
 pub use loader::Loader;
 pub use model::Model;
+pub use query_kind::QueryKind;
 pub use recipe::Recipe;
 pub use training::{Training, TrainingReport};
 
 pub use mrcsum_core::{
-    Document, DocumentBuilder, Error, ErrorKind, Event, FreeLength, Introduction, Keyword,
-    KeywordExtractor, Labeler, Length, Progress, Query, QueryGenerator, Result, ScoredSentence,
-    Section, SectionKind, Selector, Sentence, Silent, Summarizer, Summary, TextRange,
+    Document, DocumentBuilder, Embedder, Error, ErrorKind, Event, FreeLength, Introduction,
+    Keyword, KeywordExtractor, KoreanAnalyzer, Labeler, Length, Progress, Query, QueryGenerator,
+    Result, ScoredSentence, Section, SectionKind, Selector, Sentence, Silent, Summarizer, Summary,
+    TextRange, WordClass,
 };
 pub use {
     mrcsum_baselines as baselines, mrcsum_encoder as encoder, mrcsum_eval as eval,

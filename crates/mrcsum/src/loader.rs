@@ -2,14 +2,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mrcsum_baselines::{Lead, LexRank, Lsa, TextRank};
-use mrcsum_core::{Error, ErrorKind, Progress, QueryGenerator, Result, Silent, Summarizer};
-use mrcsum_encoder::Source;
-use mrcsum_nn::{Encoder, Params};
+use mrcsum_core::{Progress, QueryGenerator, Result, Silent, Summarizer};
+use mrcsum_nn::Encoder;
 use mrcsum_query::Vocabulary;
 
-use crate::Model;
-use crate::folder::{EncoderConfig, Folder, ModelFiles};
-use crate::pipeline::{Auto, Encoders, Trained};
+use crate::folder::Folder;
+use crate::model::Kind;
+use crate::pipeline::{Assembly, Auto};
+use crate::{Model, QueryKind};
 
 /// Loads a [`Model`] with options.
 ///
@@ -19,10 +19,7 @@ use crate::pipeline::{Auto, Encoders, Trained};
 /// ```
 #[derive(Clone)]
 pub struct Loader<'a> {
-    encoder_folder: Option<PathBuf>,
-    encoder: Option<Arc<dyn Encoder>>,
-    queries: Option<Arc<dyn QueryGenerator>>,
-    int8: bool,
+    assembly: Assembly,
     progress: &'a dyn Progress,
 }
 
@@ -35,35 +32,43 @@ impl Default for Loader<'_> {
 impl<'a> Loader<'a> {
     /// A loader that takes encoders from the Hugging Face hub's cache, downloading them silently.
     pub fn new() -> Self {
-        Self { encoder_folder: None, encoder: None, queries: None, int8: false, progress: &Silent }
+        Self { assembly: Assembly::default(), progress: &Silent }
     }
 
     /// Reads the model's base encoder from `folder`, such as one that [`Loader::fetch`] wrote.
     #[must_use]
     pub fn encoder_folder(self, folder: impl Into<PathBuf>) -> Self {
-        Self { encoder_folder: Some(folder.into()), ..self }
+        Self { assembly: Assembly { encoder_folder: Some(folder.into()), ..self.assembly }, ..self }
     }
 
     /// Uses your own encoder, which must be the one that the model was trained over.
     #[must_use]
     pub fn encoder(self, encoder: Arc<dyn Encoder>) -> Self {
-        Self { encoder: Some(encoder), ..self }
+        Self { assembly: Assembly { encoder: Some(encoder), ..self.assembly }, ..self }
+    }
+
+    /// Sets what guides MRCSum, in place of what the model was trained with. For a headline that
+    /// teases rather than tells, choose [`QueryKind::TextRank`].
+    #[must_use]
+    pub fn query(self, kind: QueryKind) -> Self {
+        Self { assembly: Assembly { query: Some(kind), ..self.assembly }, ..self }
     }
 
     /// Takes each document's query from `queries`, in place of its title or its keywords.
     #[must_use]
     pub fn queries(self, queries: Arc<dyn QueryGenerator>) -> Self {
-        Self { queries: Some(queries), ..self }
+        Self { assembly: Assembly { queries: Some(queries), ..self.assembly }, ..self }
     }
 
     /// Sets whether the encoder's linear layers compute in 8-bit integers, which is faster and
     /// changes the scores a little.
     #[must_use]
     pub fn int8(self, int8: bool) -> Self {
-        Self { int8, ..self }
+        Self { assembly: Assembly { int8, ..self.assembly }, ..self }
     }
 
-    /// Reports downloads to `progress`.
+    /// Reports downloads to `progress`. `auto` loads a model when a document needs it, and reports
+    /// to the progress of that call.
     #[must_use]
     pub fn progress(self, progress: &'a dyn Progress) -> Self {
         Self { progress, ..self }
@@ -71,67 +76,36 @@ impl<'a> Loader<'a> {
 
     /// Loads a model. [`Model::load`] lists the names.
     pub fn load(&self, name: &str) -> Result<Model> {
-        if let Some(baseline) = baseline(name) {
-            return Ok(Model(baseline));
-        }
-        let article = self.trained(name)?;
-        if name != "auto" || cfg!(not(feature = "paper")) {
-            return Ok(Model(Arc::new(article)));
-        }
-        Ok(Model(Arc::new(Auto { article, paper: self.trained("paper")? })))
+        Ok(Model(match baseline(name) {
+            Some(baseline) => Kind::Baseline(baseline),
+            None if name == "auto" => Kind::Auto(Arc::new(Auto::new(self.assembly.clone())?)),
+            None => Kind::Trained(Arc::new(self.assembly.trained(name, self.progress)?)),
+        }))
     }
 
     /// Downloads what the model needs into the cache, and copies it into `target` if one is given.
+    /// Where that already holds another encoder, this one gets a folder within it.
     ///
-    /// Returns the folder that holds the encoder, or `None` for a model that needs none.
-    pub fn fetch(&self, name: &str, target: Option<&Path>) -> Result<Option<PathBuf>> {
-        if baseline(name).is_some() {
-            return Ok(None);
+    /// Returns the folders that hold the encoders: none for a model that needs none, and two for
+    /// `auto`.
+    pub fn fetch(&self, name: &str, target: Option<&Path>) -> Result<Vec<PathBuf>> {
+        let mut folders = Vec::new();
+        let names = if name == "auto" { Auto::names()? } else { vec![name] };
+        for name in names.into_iter().filter(|name| baseline(name).is_none()) {
+            let Some(config) = Folder::find(name)?.config()?.encoder else { continue };
+            folders.push(match target {
+                Some(target) => self.assembly.copy(&config, target, self.progress)?,
+                None => self.assembly.source(&config)?.locate(self.progress)?,
+            });
         }
-        let Some(config) = Folder::find(name)?.config()?.encoder else { return Ok(None) };
-        let source = self.source(&config)?;
-        match target {
-            Some(target) => source.copy_to(target, self.progress).map(|()| Some(target.into())),
-            None => source.locate(self.progress).map(Some),
-        }
+        folders.dedup();
+        Ok(folders)
     }
 
     /// The corpus statistics of a trained model, which give [`TextRank`](mrcsum_query::TextRank)
     /// keywords their IDF. Its encoder is not loaded.
     pub fn vocabulary(&self, name: &str) -> Result<Arc<Vocabulary>> {
         Folder::find(name)?.vocabulary().map(Arc::new)
-    }
-
-    fn source(&self, config: &EncoderConfig) -> Result<Source> {
-        self.encoder_folder
-            .as_ref()
-            .map_or_else(|| config.source(), |folder| Ok(Source::folder(folder)))
-    }
-
-    fn trained(&self, name: &str) -> Result<Trained> {
-        let files = ModelFiles::read(&Folder::find(name)?)?;
-        let encoders = self.encoders(&files)?;
-        Trained::new(files, encoders, self.queries.clone())
-    }
-
-    fn encoders(&self, files: &ModelFiles) -> Result<Option<Encoders>> {
-        let Some(config) = &files.config.encoder else { return Ok(None) };
-        if let Some(encoder) = &self.encoder {
-            return Ok(Some(Encoders::given(encoder.clone())));
-        }
-        let folder = self.source(config)?.locate(self.progress).map_err(|error| match error.kind() {
-            ErrorKind::Download => {
-                let ways = "`--model lite` needs no download, and `--encoder DIR` reads the encoder from a folder";
-                Error::new(ErrorKind::Download, format!("{error}\n{ways}"))
-            }
-            _ => error,
-        })?;
-        let params = Params::new().with_file(files.weights.clone()).int8(self.int8);
-        let encoders = Encoders::load(&folder, &files.config, &params)?;
-        config
-            .check_fingerprint(&encoders.fingerprint)
-            .map_err(|error| error.at(folder.display()))?;
-        Ok(Some(encoders))
     }
 }
 

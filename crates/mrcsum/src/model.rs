@@ -1,22 +1,33 @@
 use std::fmt;
 use std::sync::Arc;
 
-use mrcsum_core::{Document, Length, Progress, Result, Summarizer, Summary};
+use mrcsum_core::{
+    Document, Embedder, Error, ErrorKind, Length, Progress, Result, Summarizer, Summary,
+};
 
 use crate::Loader;
+use crate::pipeline::{Auto, Trained};
 
 /// A loaded summarizer: a trained model or a baseline. Clones share it.
 #[derive(Clone)]
-pub struct Model(pub(crate) Arc<dyn Summarizer>);
+pub struct Model(pub(crate) Kind);
+
+#[derive(Clone)]
+pub(crate) enum Kind {
+    Baseline(Arc<dyn Summarizer>),
+    Trained(Arc<Trained>),
+    Auto(Arc<Auto>),
+}
 
 impl Model {
     /// Loads a model by name, or a folder written by training. [`Loader`] has the options.
     ///
     /// | name | what it is |
     /// |---|---|
-    /// | `auto` | `paper` for a long document with sections, and `news` for any other |
+    /// | `auto` | one of the next three, by each document's language and structure, loaded when first needed |
     /// | `news` | MRCSum for English articles; it downloads a 91 MB encoder once |
-    /// | `paper` | TSTR for scientific papers, over the same encoder |
+    /// | `paper` | TSTR for English papers; no download |
+    /// | `multilingual` | MRCSum for Korean and other languages; it downloads a 480 MB encoder once |
     /// | `lite` | MRCSum's head on surface features alone: no download, and far faster |
     /// | `lead`, `lexrank`, `lsa`, `textrank` | the classic baselines |
     ///
@@ -32,13 +43,38 @@ impl Model {
 
     /// Summarizes a document.
     pub fn summarize(&self, document: &Document, length: Length) -> Result<Summary> {
-        self.0.summarize(document, length)
+        self.inner().summarize(document, length)
+    }
+
+    /// The model's encoder as an [`Embedder`], such as [`KeyBert`](mrcsum_query::KeyBert) needs.
+    /// `auto` gives the one for the language of `document`, and reports its download to `progress`.
+    pub fn embedder(
+        &self,
+        document: &Document,
+        progress: &dyn Progress,
+    ) -> Result<Arc<dyn Embedder>> {
+        let embedder = match &self.0 {
+            Kind::Baseline(_) => None,
+            Kind::Trained(model) => model.embedder(),
+            Kind::Auto(auto) => auto.for_language(document, progress)?.embedder(),
+        };
+        embedder.ok_or_else(|| {
+            Error::new(ErrorKind::Setting, "the model has no encoder").at(self.name())
+        })
+    }
+
+    fn inner(&self) -> &dyn Summarizer {
+        match &self.0 {
+            Kind::Baseline(model) => &**model,
+            Kind::Trained(model) => &**model,
+            Kind::Auto(model) => &**model,
+        }
     }
 }
 
 impl Summarizer for Model {
     fn name(&self) -> &str {
-        self.0.name()
+        self.inner().name()
     }
 
     fn summarize_with_progress(
@@ -47,7 +83,7 @@ impl Summarizer for Model {
         length: Length,
         progress: &dyn Progress,
     ) -> Result<Summary> {
-        self.0.summarize_with_progress(document, length, progress)
+        self.inner().summarize_with_progress(document, length, progress)
     }
 }
 

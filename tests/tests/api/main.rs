@@ -5,6 +5,8 @@ mod encoder;
 mod formats;
 mod head;
 mod kernels;
+mod keybert;
+mod languages;
 mod model_folders;
 mod oracle;
 mod queries;

@@ -8,7 +8,7 @@ fn split(text: &str) -> Vec<String> {
 
 /// `marked` has `|` at each boundary.
 #[track_caller]
-fn assert_splits(marked: &str) {
+pub(crate) fn assert_splits(marked: &str) {
     let expected: Vec<String> = marked
         .split('|')
         .map(|part| part.split_whitespace().collect::<Vec<_>>().join(" "))

@@ -1,7 +1,9 @@
-//! The embedded models. Tests of `news` download its encoder, so they run only when asked for.
+//! The embedded models. Tests that download an encoder run only when asked for.
 
 use mrcsum::{Length, Model};
-use mrcsum_tests::{ARTICLE, TEXT4};
+use mrcsum_tests::{ARTICLE, KOREAN, TEXT4};
+use rayon::prelude::*;
+use unicode_normalization::UnicodeNormalization;
 
 fn assert_summarizes_the_sample(name: &str) {
     let summary = Model::load(name).unwrap().summarize_text(ARTICLE, Length::Auto).unwrap();
@@ -91,4 +93,26 @@ fn news_finds_what_the_title_asks_for_past_the_first_window() {
     let summary = Model::load("news").unwrap().summarize(&document, Length::Auto).unwrap();
     assert_eq!(summary.sentences().len(), 151);
     assert!(summary.sentences()[150].rank() < 76, "{:?}", summary.sentences()[150]);
+}
+
+#[test]
+#[ignore = "downloads paraphrase-multilingual-MiniLM-L12-v2"]
+fn auto_hands_other_languages_to_multilingual_from_any_thread() {
+    let chinese = "风暴迫使港口关闭六周\n\n受风暴影响，马洛湾港口将关闭六周以维修码头。天气今天转晴。\
+        一位渔民说他养了一只猫。港口关闭期间，渡轮改用河边码头。";
+    let japanese = "台風で港が六週間閉鎖\n\n台風で桟橋が壊れたため、マーロウ港は六週間閉鎖される。今日は晴れた。\
+        漁師は「猫がいます。」と話した。閉鎖の間、フェリーは川の桟橋を使う。";
+    let decomposed: String = KOREAN.nfd().collect();
+    let model = Model::load("auto").unwrap();
+    let summarize = |text: &&str| model.summarize_text(text, Length::Sentences(2)).unwrap();
+    let texts = [KOREAN, &decomposed, chinese, japanese];
+    let found: Vec<_> = crate::on_threads(2, || texts.par_iter().map(summarize).collect());
+    let ranks =
+        |index: usize| found[index].sentences().iter().map(|one| one.rank()).collect::<Vec<_>>();
+    assert!(found.iter().all(|one| one.model() == "multilingual" && one.warnings().is_empty()));
+    assert_eq!((ranks(0)[0], ranks(0)), (1, ranks(1)));
+    for summary in &found[2..] {
+        let selected: Vec<_> = summary.sentences().iter().map(|one| one.is_selected()).collect();
+        assert_eq!(selected, [true, false, false, true], "{summary}");
+    }
 }

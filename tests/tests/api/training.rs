@@ -4,10 +4,14 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mrcsum::encoder::{Transformer, Tuning};
+use mrcsum::encoder::{MeanEmbedder, Transformer, Tuning};
 use mrcsum::formats::Reader;
 use mrcsum::nn::{Encoder, Params, WeightFile};
-use mrcsum::{Document, ErrorKind, Event, Labeler, Length, Loader, Model, Training};
+use mrcsum::query::{Choice, KeyBert};
+use mrcsum::{
+    Document, ErrorKind, Event, KeywordExtractor, Labeler, Length, Loader, Model, QueryKind,
+    Training,
+};
 use mrcsum_tests::{fixture, tiny_encoder, toy_corpus, toy_recipe, values};
 use tempfile::TempDir;
 
@@ -267,4 +271,60 @@ fn the_committed_recipes_are_valid() {
         .map(|file| mrcsum::Recipe::read(file.unwrap().path()).unwrap())
         .collect();
     assert!(recipes.len() >= 2);
+}
+
+#[test]
+fn any_language_features_learn_the_rule_without_a_vocabulary() {
+    let recipe = toy_recipe("").replace("[head]", "vocabulary = 0\n[head]\nany_language = true");
+    let bench = Workbench::new();
+    bench.training(&recipe).run(bench.path("m")).unwrap();
+    let model = load(&bench.path("m"));
+    assert!(correct(&model) >= 27);
+    let summary = model.summarize_text(
+        "배가 떠났다. 비가 온다. 승객은 42명이다. 항구는 조용하다.",
+        Length::Sentences(1),
+    );
+    assert_eq!(
+        summary.map(|one| (one.to_string(), one.warnings().len())).unwrap(),
+        ("승객은 42명이다.".into(), 0)
+    );
+}
+
+#[test]
+fn a_recipe_sets_the_query_and_a_loader_overrides_it() {
+    let query = "lda_topics = 3\ntopics = 2\nkeywords = 2\ngenerator = 'keybert'";
+    let recipe = toy_recipe(&tiny_encoder("{ top = 1 }")).replace("lda_topics = 3", query);
+    let (bench, text) = (Workbench::new(), "The pier fell on a boat. A crab left the pier.");
+    bench.training(&recipe.replace("epochs = 4", "epochs = 1")).run(bench.path("m")).unwrap();
+    let query = |kind, title: &str| {
+        let model = Loader::new().query(kind).load(bench.path("m").to_str().unwrap()).unwrap();
+        let summary = model.summarize(&mrcsum::text::parse(text).with_title(title), Length::Auto);
+        summary.unwrap().query().unwrap().to_owned()
+    };
+    // The fine-tuned model's keywords are those of the encoder as it was.
+    let base = Transformer::load(&fixture("encoders/bert"), Tuning::Frozen, &Params::new());
+    let keybert = KeyBert::new(Arc::new(MeanEmbedder::new(Arc::new(base.unwrap()))));
+    let found =
+        keybert.with_choice(Choice::Combination).keywords(&mrcsum::text::parse(text), 2).unwrap();
+    let expected = format!("{} {}", found[0].text(), found[1].text());
+    assert_eq!(
+        [query(QueryKind::Title, ""), query(QueryKind::KeyBert, "Wow")],
+        [expected.clone(), expected]
+    );
+    assert_eq!(query(QueryKind::Title, "Wow"), "Wow");
+    assert!(query(QueryKind::TextRank, "Wow").starts_with("pier "));
+    assert_eq!(query(QueryKind::Question, "Wow"), "What is the summary?");
+    assert_fails(Loader::new().query(QueryKind::KeyBert).load("lite"), &["lite", "encoder"]);
+}
+
+#[test]
+fn a_model_that_reads_one_window_counts_what_it_left() {
+    let recipe = toy_recipe(&(tiny_encoder("'frozen'") + "\nmax_windows = 1"));
+    let bench = Workbench::new();
+    bench.training(&recipe.replace("epochs = 4", "epochs = 1")).run(bench.path("m")).unwrap();
+    let text: String = (1..=150).map(|n| format!("Shelf {n} holds spare bolts. ")).collect();
+    let summary = load(&bench.path("m")).summarize_text(&text, Length::Auto).unwrap();
+    let unread = summary.sentences().iter().filter(|sentence| sentence.score() == 0.0).count();
+    assert!((140..150).contains(&unread));
+    assert!(summary.warnings()[0].contains(&format!("last {unread} of 150 sentences")));
 }

@@ -21,8 +21,12 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let loader = Loader::new().progress(console);
     for model in &options.models {
         match loader.fetch(model, options.output.as_deref()) {
-            Ok(Some(folder)) => print(console, &format!("{}\n", folder.display()))?,
-            Ok(None) => console.note(format_args!("{model} needs no download")),
+            Ok(folders) if folders.is_empty() => {
+                console.note(format_args!("{model} needs no download"))
+            }
+            Ok(folders) => folders
+                .iter()
+                .try_for_each(|folder| print(console, &format!("{}\n", folder.display())))?,
             Err(error) => console.fail(&error),
         }
     }

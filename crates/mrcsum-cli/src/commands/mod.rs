@@ -6,6 +6,7 @@ pub(crate) mod keywords;
 pub(crate) mod label;
 pub(crate) mod rouge;
 pub(crate) mod summarize;
+pub(crate) mod topics;
 pub(crate) mod train;
 
 use std::io::Write;

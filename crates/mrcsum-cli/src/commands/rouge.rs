@@ -1,25 +1,15 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use mrcsum::formats::{Entry, Reader};
-use mrcsum::rouge::{AnyScript, Compatible, Estimate, Rouge, Scores, is_non_latin};
+use mrcsum::rouge::{Estimate, Scores, is_non_latin};
 
 use super::{for_each, print, printable};
-use crate::args::{PlainFormat, entries};
+use crate::args::{PlainFormat, RougeFlags, entries};
 use crate::console::Console;
 use crate::json;
 use crate::stop::Outcome;
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Tokenizer {
-    /// compatible for Latin text, any-script for the rest
-    Auto,
-    /// rouge-score's: only a-z and 0-9 count
-    Compatible,
-    /// Letters and digits of any script
-    AnyScript,
-}
 
 #[derive(Args)]
 pub(crate) struct Options {
@@ -28,24 +18,15 @@ pub(crate) struct Options {
     /// Text gives the means; JSON gives every pair
     #[arg(long, value_enum, default_value_t = PlainFormat::Text)]
     format: PlainFormat,
-    /// How to cut text into words
-    #[arg(long, value_enum, default_value_t = Tokenizer::Auto)]
-    tokenizer: Tokenizer,
-    /// Do not stem English words
-    #[arg(long)]
-    no_stem: bool,
+    #[command(flatten)]
+    rouge: RougeFlags,
     /// The largest text to accept
     #[arg(long, value_name = "N", default_value_t = Reader::MAX_BYTES)]
     max_bytes: usize,
 }
 
 pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
-    let rouge = Rouge::new().with_stemming(!options.no_stem);
-    let rouge = match options.tokenizer {
-        Tokenizer::Auto => rouge,
-        Tokenizer::Compatible => rouge.with_tokenizer(Compatible),
-        Tokenizer::AnyScript => rouge.with_tokenizer(AnyScript),
-    };
+    let rouge = options.rouge.scorer();
     let work = |entry: Entry| {
         entry.parse_pair().map(|pair| (rouge.score(&pair.reference, &pair.candidate), pair))
     };
@@ -56,7 +37,7 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
         console,
     );
     for_each(entries, console, work, |(scores, pair)| {
-        if options.tokenizer == Tokenizer::Compatible
+        if options.rouge.is_ascii_only()
             && (is_non_latin(&pair.reference) || is_non_latin(&pair.candidate))
         {
             console.warn(format_args!(

@@ -3,10 +3,10 @@ use std::path::PathBuf;
 use clap::Args;
 use mrcsum::eval::html;
 use mrcsum::formats::{Entries, Entry};
-use mrcsum::{Document, Progress, Silent, Summarizer, Summary};
+use mrcsum::{Document, Loader, Progress, QueryKind, Summarizer, Summary};
 
 use super::{for_each, has_several, printable};
-use crate::args::{Format, InferenceFlags, InputFlags, LengthFlags, entries};
+use crate::args::{Format, InferenceFlags, InputFlags, LengthFlags, QueryFlags, entries};
 use crate::console::Console;
 use crate::destination::{Destination, Finished, check_apart};
 use crate::json;
@@ -17,12 +17,14 @@ pub(crate) struct Options {
     /// Text files, JSON Lines corpora or folders; - is standard input [default: -]
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// auto, news, paper, lite, lead, lexrank, lsa, textrank, or a model folder
+    /// auto, news, paper, multilingual, lite, lead, lexrank, lsa, textrank, or a model folder
     #[arg(long, short, default_value = "auto")]
     model: String,
     /// The title that guides the summary, in place of the document's own
     #[arg(long)]
     title: Option<String>,
+    #[command(flatten)]
+    query: QueryFlags,
     #[command(flatten)]
     length: LengthFlags,
     /// How to print the result
@@ -45,7 +47,11 @@ pub(crate) struct Options {
 
 pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let length = options.length.length()?;
-    let loader = options.inference.loader(console)?;
+    let query = options.query.kind();
+    let loader = query.into_iter().fold(options.inference.loader(console)?, Loader::query);
+    if options.title.is_some() && query.is_some_and(|kind| kind != QueryKind::Title) {
+        return Err(Stop::Usage("--title has no effect under that --query".into()));
+    }
     if options.resume && options.format != Format::Json {
         return Err(Stop::Usage("--resume needs --format json".into()));
     }
@@ -64,7 +70,8 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     console.clear();
     let (mut destination, finished) = options.destination(model.name())?;
 
-    let progress: &dyn Progress = if several { &Silent } else { console };
+    let downloads = console.downloads();
+    let progress: &dyn Progress = if several { &downloads } else { console };
     let work = |entry: Entry| {
         let document = entry.parse()?.into_document();
         let document =

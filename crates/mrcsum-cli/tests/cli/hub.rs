@@ -120,7 +120,11 @@ fn fetch_writes_a_folder_for_use_offline() {
     );
     std::fs::remove_dir_all(sandbox.path("cache")).unwrap();
     sandbox.pipe("summarize --model m --encoder encoder", TEXT4).ends(0, &[]);
-    hub.run(&sandbox, "fetch m --output m").ends(1, &["another model"]);
+    // The folder's own config.json is not the encoder's, and must stay.
+    hub.run(&sandbox, "fetch m --output m").ends(0, &[]);
+    std::fs::remove_dir_all(sandbox.path("cache")).unwrap();
+    assert!(sandbox.path("m/tiny-bert/config.json").is_file());
+    sandbox.pipe("summarize --model m --encoder m", TEXT4).ends(0, &[]);
 }
 
 #[test]

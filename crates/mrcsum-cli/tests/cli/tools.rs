@@ -98,3 +98,46 @@ fn a_killed_run_resumes_to_the_same_weights() {
         assert!(killed == unbroken, "{file} differs");
     }
 }
+
+#[test]
+fn topics_are_fitted_shown_and_saved() {
+    let sandbox = Sandbox::new(&[("t.jsonl", &toy_corpus(60, 1))]);
+    let rows =
+        sandbox.run("topics t.jsonl --topics 3 --words 8 --format json -o m").ends(0, &[]).rows();
+    for mut words in mrcsum_tests::TOPICS {
+        words.sort_unstable();
+        let is_it = |row: &serde_json::Value| {
+            words.iter().all(|&word| row["words"].as_array().unwrap().contains(&word.into()))
+        };
+        assert!(rows.iter().any(is_it), "{words:?} is not among {rows:?}");
+    }
+    let [one, two] =
+        [1, 2].map(|threads| sandbox.run(&format!("topics t.jsonl --threads {threads}")).out);
+    assert!(one == two && one.lines().count() == 20);
+    assert!(sandbox.run("topics --model m").ends(0, &[]).out.contains("harbour"));
+    sandbox.run("topics t.jsonl -o m").ends(2, &["not an empty folder"]);
+    sandbox.pipe("topics", TEXT4).ends(1, &["two or more documents"]);
+}
+
+#[test]
+fn keybert_takes_its_options_and_textrank_refuses_them() {
+    let sandbox = Sandbox::new(&[]);
+    let [model, encoder] = ["stored/v1/model", "encoders/bert"].map(mrcsum_tests::fixture);
+    let mut command = sandbox.command("keywords --method keybert --phrase-words 2 --count 99");
+    command.arg("--model").arg(model).arg("--encoder").arg(encoder);
+    assert!(
+        crate::Output::of(command, TEXT4).ends(0, &[]).out.lines().any(|line| line == "north pier")
+    );
+    sandbox.pipe("keywords --diversity 0.5", TEXT4).ends(2, &["--method keybert"]);
+    sandbox.pipe("keywords --method keybert --diversity 3", TEXT4).ends(2, &["from 0 to 1"]);
+}
+
+#[test]
+fn evaluate_counts_agreement_with_labelled_sentences() {
+    let record = json!({"text": TEXT4, "summary": "Boats wait.", "extract": [1, 2, 3]});
+    let line = "evaluate - --model lead --sentences 2 --format json --tokenizer characters";
+    let rows = Sandbox::new(&[]).pipe(line, &record.to_string()).ends(0, &[]).rows();
+    // One sentence is among both the two selected and the three labelled.
+    assert_eq!(rows[0]["extract_f1"]["mean"], 40.0);
+    assert!(rows[0]["rouge1"].as_f64() > Some(0.0));
+}

@@ -19,14 +19,15 @@ const FORGETTING: f32 = 0.55;
 #[derive(Clone, Copy, Debug)]
 pub struct Lda {
     topics: usize,
-    words: usize,
     seed: u64,
 }
 
 impl Lda {
+    pub(crate) const WORDS: usize = 8000;
+
     /// Settings for this many topics over the vocabulary's 8,000 commonest stems.
     pub fn new(topics: usize, seed: u64) -> Self {
-        Self { topics, words: 8000, seed }
+        Self { topics, seed }
     }
 
     /// Fits the topics of `documents`. The same seed gives the same model on any thread count.
@@ -36,7 +37,7 @@ impl Lda {
         documents: &[&Document],
         progress: &dyn Progress,
     ) -> Result<TopicModel> {
-        let words = self.words.min(vocabulary.stems().len());
+        let words = Self::WORDS.min(vocabulary.stems().len());
         let mut bags: Vec<Bag> = documents
             .par_iter()
             .map(|document| bag(vocabulary, &Terms::new(document), words))
@@ -44,8 +45,8 @@ impl Lda {
         bags.retain(|bag| !bag.is_empty());
         if self.topics == 0 || bags.is_empty() {
             return Err(Error::new(
-                ErrorKind::Setting,
-                "a topic model needs at least one topic, and documents that share words",
+                if self.topics == 0 { ErrorKind::Setting } else { ErrorKind::Input },
+                "a topic model needs at least one topic, and two or more documents that share words",
             ));
         }
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);

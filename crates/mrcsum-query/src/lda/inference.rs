@@ -7,6 +7,8 @@ use crate::Vocabulary;
 const MAX_ITERATIONS: usize = 40;
 /// Inference stops when a topic's share of the words moves less than this on average.
 const TOLERANCE: f32 = 5e-3;
+/// A topic that has no words, and a `gamma` below this, is weighted too little ever to get one.
+const DEAD: f32 = 0.1;
 /// Rows are padded to a multiple of this, so that their sums vectorize.
 const LANES: usize = 8;
 
@@ -60,27 +62,69 @@ impl Table {
     pub(super) fn infer(&self, bag: &[(usize, f32)]) -> Posterior {
         let length: f32 = bag.iter().map(|(_, count)| count).sum();
         let mut gamma = vec![self.prior() + length / self.topics as f32; self.topics];
-        let (mut theta, mut pull) = (vec![0.0; self.stride()], vec![0.0; self.stride()]);
+        let mut live = Live {
+            topics: (0..self.topics).collect(),
+            rows: bag.iter().map(|&(word, _)| self.row(word)).collect::<Vec<_>>().concat(),
+            theta: vec![0.0; self.stride()],
+        };
         // A factor common to all of `theta` cancels, so its normalizer is left out.
-        theta[..self.topics].fill(1.0);
+        live.theta[..self.topics].fill(1.0);
+        let (mut pull, mut scales) = (Vec::new(), Vec::new());
         for _ in 0..MAX_ITERATIONS {
-            pull.fill(0.0);
-            for &(word, count) in bag {
-                let row = self.row(word);
-                let scale = count / likelihood(row, &theta);
+            let rows = || live.rows.chunks_exact(live.theta.len());
+            // In two passes, so that no word waits for the division of the one before.
+            scales.clear();
+            scales.extend(
+                rows().zip(bag).map(|(row, (_, count))| count / likelihood(row, &live.theta)),
+            );
+            pull.clear();
+            pull.resize(live.theta.len(), 0.0);
+            for (row, scale) in rows().zip(&scales) {
                 pull.iter_mut().zip(row).for_each(|(pull, weight)| *pull += scale * weight);
             }
             let mut change = 0.0;
-            for ((gamma, theta), pull) in gamma.iter_mut().zip(&mut theta).zip(&pull) {
+            for ((&topic, theta), pull) in live.topics.iter().zip(&mut live.theta).zip(&pull) {
                 let next = self.prior() + *theta * pull;
-                change += (next - *gamma).abs();
-                (*gamma, *theta) = (next, exp_digamma(next));
+                change += (next - gamma[topic]).abs();
+                (gamma[topic], *theta) = (next, exp_digamma(next));
             }
             if change < TOLERANCE * self.topics as f32 {
                 break;
             }
+            live.retain(|topic| gamma[topic] > self.prior() + 1e-4 || gamma[topic] > DEAD);
         }
+        let mut theta: Vec<f32> = gamma.iter().map(|&gamma| exp_digamma(gamma)).collect();
+        theta.resize(self.stride(), 0.0);
         Posterior { gamma, theta }
+    }
+}
+
+/// The part of the table that one document still needs. Most topics drop out in a few iterations.
+struct Live {
+    topics: Vec<usize>,
+    /// The rows of the document's words, each as wide as `theta`.
+    rows: Vec<f32>,
+    theta: Vec<f32>,
+}
+
+impl Live {
+    /// Drops the other topics, once that saves enough to pay for the copy.
+    fn retain(&mut self, is_live: impl Fn(usize) -> bool) {
+        let kept: Vec<usize> =
+            (0..self.topics.len()).filter(|&at| is_live(self.topics[at])).collect();
+        let (old, new) = (self.theta.len(), kept.len().next_multiple_of(LANES));
+        if new == 0 || 3 * new > 2 * old {
+            return;
+        }
+        let narrow = |rows: &[f32]| {
+            let mut narrow = vec![0.0; rows.len() / old * new];
+            for (to, from) in narrow.chunks_exact_mut(new).zip(rows.chunks_exact(old)) {
+                to.iter_mut().zip(&kept).for_each(|(to, &at)| *to = from[at]);
+            }
+            narrow
+        };
+        let topics = kept.iter().map(|&at| self.topics[at]).collect();
+        *self = Self { topics, rows: narrow(&self.rows), theta: narrow(&self.theta) };
     }
 }
 

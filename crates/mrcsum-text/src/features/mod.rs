@@ -3,6 +3,7 @@
 //! Trained weights depend on the order and meaning of the columns. Any change to them needs a new
 //! [`FeatureSet::VERSION`], with the old columns still computed for the models that name the old one.
 
+mod any_language;
 mod centrality;
 mod overlap;
 mod recurrence;
@@ -17,10 +18,12 @@ use crate::{SentenceVectors, Terms};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FeatureSet {
-    /// Those that any text has.
+    /// Those that any English text has.
     Article,
     /// Those, and a sentence's place among a paper's sections.
     Paper,
+    /// Those of [`FeatureSet::Article`] that hold in any language, relative to their document.
+    AnyLanguage,
 }
 
 impl FeatureSet {
@@ -31,11 +34,18 @@ impl FeatureSet {
     pub fn count(self) -> usize {
         let common =
             POSITION + centrality::COUNT + recurrence::COUNT + overlap::COUNT + shape::COUNT;
-        common + if self == Self::Paper { sections::COUNT } else { 0 }
+        match self {
+            Self::Article => common,
+            Self::Paper => common + sections::COUNT,
+            Self::AnyLanguage => any_language::COUNT,
+        }
     }
 
     /// [`FeatureSet::count`] finite numbers for each sentence, row by row.
     pub fn compute(self, context: FeatureContext<'_>) -> Vec<f32> {
+        if self == Self::AnyLanguage {
+            return any_language::of_document(context);
+        }
         let FeatureContext { document, terms, vectors, .. } = context;
         let mut features = Vec::with_capacity(document.sentences().len() * self.count());
         let overlap = overlap::Overlap::new(context);

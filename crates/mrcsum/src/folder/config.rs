@@ -1,4 +1,5 @@
-use std::path::PathBuf;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 
 use mrcsum_core::{Error, ErrorKind, Result};
 use mrcsum_encoder::{Longformer, Setup, Source, Tuning, WindowPlanner};
@@ -8,6 +9,7 @@ use mrcsum_tstr::{Architecture, TstrConfig};
 use serde::{Deserialize, Serialize};
 
 use super::{FeatureScale, damaged};
+use crate::QueryKind;
 
 pub(crate) const FORMAT_VERSION: u64 = 1;
 
@@ -37,6 +39,9 @@ pub(crate) struct EncoderConfig {
     pub(crate) revision: String,
     pub(crate) folder: Option<PathBuf>,
     pub(crate) window: usize,
+    /// The windows that are read of a document. Without it, all are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) max_windows: Option<NonZeroUsize>,
     pub(crate) tuning: Tuning,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) longformer: Option<Longformer>,
@@ -52,6 +57,8 @@ pub(crate) struct EncoderConfig {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct QueryConfig {
     pub(crate) use_title: bool,
+    /// What stands in for a title.
+    pub(crate) generator: QueryKind,
     pub(crate) keywords: usize,
     /// How many of a document's likeliest topics enter its query.
     pub(crate) topics: usize,
@@ -81,6 +88,7 @@ impl Default for EncoderConfig {
             revision: "main".into(),
             folder: None,
             window: 512,
+            max_windows: None,
             tuning: Tuning::Frozen,
             longformer: None,
             gradient_checkpointing: false,
@@ -91,7 +99,23 @@ impl Default for EncoderConfig {
 
 impl Default for QueryConfig {
     fn default() -> Self {
-        Self { use_title: true, keywords: 5, topics: 1, lda_topics: 65, vocabulary: 20_000 }
+        Self {
+            use_title: true,
+            generator: QueryKind::TextRank,
+            keywords: 5,
+            topics: 1,
+            lda_topics: 65,
+            vocabulary: 20_000,
+        }
+    }
+}
+
+impl QueryConfig {
+    pub(crate) fn ask_for(&mut self, kind: QueryKind) {
+        self.use_title = kind == QueryKind::Title;
+        if !self.use_title {
+            self.generator = kind;
+        }
     }
 }
 
@@ -160,6 +184,12 @@ impl ModelConfig {
             "selection.min_sentences must be from 1 to selection.max_sentences".into()
         } else if selection.max_words.is_some_and(|most| most < selection.min_words.unwrap_or(1)) {
             "selection.max_words must be at least selection.min_words".into()
+        } else if query.generator == QueryKind::KeyBert
+            && (self.encoder.is_none() || query.keywords > 20)
+        {
+            "a KeyBERT query needs a model with an encoder, and has at most 20 keywords".into()
+        } else if self.tstr.is_some() && self.max_windows().is_some() {
+            "encoder.max_windows is a setting of MRCSum, not of TSTR".into()
         } else if query.topics > query.lda_topics || query.lda_topics > 1000 {
             "query.lda_topics must be from query.topics to 1000".into()
         } else if self
@@ -185,6 +215,10 @@ impl ModelConfig {
         self.head.is_some() && self.encoder.is_some() && self.query.topics > 0
     }
 
+    pub(crate) fn max_windows(&self) -> Option<usize> {
+        Some(self.encoder.as_ref()?.max_windows?.get())
+    }
+
     pub(crate) fn separates_encoders(&self) -> bool {
         self.tstr
             .as_ref()
@@ -194,6 +228,9 @@ impl ModelConfig {
     pub(crate) fn feature_set(&self) -> Option<FeatureSet> {
         match (&self.head, &self.tstr) {
             (_, Some(tstr)) => tstr.surface_features.then_some(FeatureSet::Paper),
+            (Some(head), None) if head.any_language => {
+                head.surface_features.then_some(FeatureSet::AnyLanguage)
+            }
             (head, None) => head.as_ref()?.surface_features.then_some(FeatureSet::Article),
         }
     }
@@ -220,6 +257,11 @@ impl EncoderConfig {
                 "the encoder has neither an `id` nor a `folder`, and none was given in their place",
             )),
         }
+    }
+
+    /// Its place within a `folder` that holds several encoders.
+    pub(crate) fn subfolder(&self, folder: &Path) -> Option<PathBuf> {
+        Some(folder.join(Path::new(self.id.as_ref()?).file_name()?))
     }
 
     /// Another encoder of the same size would load without complaint, and give nonsense.

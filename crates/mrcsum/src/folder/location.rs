@@ -9,7 +9,7 @@ use super::{CONFIG, ModelConfig, TOPICS, VOCABULARY, WEIGHTS, damaged};
 
 type Embedded = &'static [(&'static str, &'static [u8])];
 
-/// The embedded models, in the order that `auto` prefers them for an article.
+/// The embedded models.
 static SHIPPED: &[(&str, Embedded)] = &[
     #[cfg(feature = "news")]
     ("news", mrcsum_model_news::FILES),
@@ -28,9 +28,7 @@ pub(crate) enum Folder {
 impl Folder {
     /// The shipped model called `name`, or else the folder at that path.
     pub(crate) fn find(name: &str) -> Result<Self> {
-        if let Some(&(name, files)) =
-            SHIPPED.iter().find(|(shipped, _)| name == *shipped || name == "auto")
-        {
+        if let Some(&(name, files)) = SHIPPED.iter().find(|(shipped, _)| name == *shipped) {
             return Ok(Self::Shipped(name, files));
         }
         if Path::new(name).is_dir() {
@@ -38,9 +36,13 @@ impl Folder {
         }
         let shipped: String = SHIPPED.iter().map(|(name, _)| format!("{name}, ")).collect();
         let cause = format!(
-            "`{name}` is not a model folder, nor one of {shipped}lead, lexrank, lsa, textrank"
+            "`{name}` is not a model folder, nor one of auto, {shipped}lead, lexrank, lsa, textrank"
         );
         Err(Error::new(ErrorKind::Setting, cause))
+    }
+
+    pub(crate) fn is_shipped(name: &str) -> bool {
+        SHIPPED.iter().any(|(shipped, _)| name == *shipped)
     }
 
     fn place(&self, file: &str) -> String {

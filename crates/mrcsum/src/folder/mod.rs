@@ -12,8 +12,8 @@ pub(crate) use location::Folder;
 
 pub(crate) const CONFIG: &str = "config.json";
 const WEIGHTS: &str = "weights.safetensors";
-const VOCABULARY: &str = "vocabulary.json";
-const TOPICS: &str = "topics.safetensors";
+const VOCABULARY: &str = mrcsum_query::Topics::VOCABULARY_FILE;
+const TOPICS: &str = mrcsum_query::Topics::MODEL_FILE;
 
 fn damaged(cause: impl std::fmt::Display) -> mrcsum_core::Error {
     mrcsum_core::Error::new(mrcsum_core::ErrorKind::Model, cause)

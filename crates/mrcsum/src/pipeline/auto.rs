@@ -1,13 +1,58 @@
 use std::collections::HashSet;
+use std::sync::Arc;
 
-use mrcsum_core::{Document, Length, Progress, Result, SectionKind, Summarizer, Summary};
+use mrcsum_core::{
+    Document, Error, ErrorKind, Length, Progress, Result, SectionKind, Summarizer, Summary,
+};
+use mrcsum_text::is_english;
 
-use super::Trained;
+use super::lazy::Lazy;
+use super::{Assembly, Trained};
+use crate::folder::Folder;
 
-/// Hands long documents with sections to `paper`, and all others to the model for articles.
+/// The models for articles, papers and other languages. A build that lacks the first of a list
+/// uses the next.
+const CHOICES: [&[&str]; 3] = [
+    &["news", "lite", "multilingual", "paper"],
+    &["paper", "news", "lite", "multilingual"],
+    &["multilingual", "lite", "news", "paper"],
+];
+
+/// Hands each document to the model for its kind, which is loaded when the first such one comes.
 pub(crate) struct Auto {
-    pub(crate) article: Trained,
-    pub(crate) paper: Trained,
+    assembly: Assembly,
+    models: Vec<(&'static str, Lazy<Trained>)>,
+}
+
+impl Auto {
+    pub(crate) fn new(assembly: Assembly) -> Result<Self> {
+        Ok(Self {
+            assembly,
+            models: Self::names()?.into_iter().map(|name| (name, Lazy::default())).collect(),
+        })
+    }
+
+    /// The model for each kind of document.
+    pub(crate) fn names() -> Result<Vec<&'static str>> {
+        let first =
+            |names: &[&'static str]| names.iter().copied().find(|name| Folder::is_shipped(name));
+        let none = || Error::new(ErrorKind::Setting, "`auto` needs one of the models' features");
+        CHOICES.into_iter().map(|names| first(names).ok_or_else(none)).collect()
+    }
+
+    /// The model for articles in the language of `document`.
+    pub(crate) fn for_language(
+        &self,
+        document: &Document,
+        progress: &dyn Progress,
+    ) -> Result<Arc<Trained>> {
+        self.model(if is_english(document) { 0 } else { 2 }, progress)
+    }
+
+    fn model(&self, kind: usize, progress: &dyn Progress) -> Result<Arc<Trained>> {
+        let (name, model) = &self.models[kind];
+        model.get(|| self.assembly.trained(name, progress))
+    }
 }
 
 impl Summarizer for Auto {
@@ -21,8 +66,15 @@ impl Summarizer for Auto {
         length: Length,
         progress: &dyn Progress,
     ) -> Result<Summary> {
-        let model = if is_paper(document) { &self.paper } else { &self.article };
-        model.summarize_with_progress(document, length, progress)
+        length.validate()?;
+        document.require_sentences()?;
+        let model = match is_paper(document) && is_english(document) {
+            true => self.model(1, progress),
+            false => self.for_language(document, progress),
+        };
+        model
+            .map_err(|error| error.at(document.id()))?
+            .summarize_with_progress(document, length, progress)
     }
 }
 

@@ -1,10 +1,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use mrcsum_core::Result;
-use mrcsum_encoder::{Setup, Transformer, Tuning};
+use mrcsum_core::{Embedder, Result};
+use mrcsum_encoder::{MeanEmbedder, Setup, Transformer, Tuning};
 use mrcsum_nn::{Encoder, Params};
 
+use crate::QueryKind;
 use crate::folder::ModelConfig;
 
 /// The token encoders of a model.
@@ -13,13 +14,24 @@ pub(crate) struct Encoders {
     pub(crate) source: Arc<dyn Encoder>,
     /// TSTR's second encoder, if it has one of its own.
     pub(crate) introduction: Option<Arc<dyn Encoder>>,
+    /// What KeyBERT embeds with. Training must not move it, or the queries would change.
+    embedding: Arc<dyn Encoder>,
     /// Which pretrained model they are. Empty for a user's own.
     pub(crate) fingerprint: Vec<f32>,
 }
 
 impl Encoders {
     pub(crate) fn given(encoder: Arc<dyn Encoder>) -> Self {
-        Self { source: encoder, introduction: None, fingerprint: Vec::new() }
+        Self {
+            embedding: encoder.clone(),
+            source: encoder,
+            introduction: None,
+            fingerprint: Vec::new(),
+        }
+    }
+
+    pub(crate) fn embedder(&self) -> Arc<dyn Embedder> {
+        Arc::new(MeanEmbedder::new(self.embedding.clone()))
     }
 
     /// Loads the encoders of `config` from their base `folder`.
@@ -32,9 +44,17 @@ impl Encoders {
             Transformer::load(folder, setup, &params.scope("introduction"))
                 .map(|encoder| Arc::new(encoder) as _)
         };
+        let fingerprint = source.fingerprint().to_vec();
+        let source: Arc<dyn Encoder> = Arc::new(source);
+        let embedding =
+            match config.query.generator == QueryKind::KeyBert && setup.tuning != Tuning::Frozen {
+                true => Arc::new(Transformer::load(folder, Tuning::Frozen, &Params::new())?),
+                false => source.clone(),
+            };
         Ok(Self {
-            fingerprint: source.fingerprint().to_vec(),
-            source: Arc::new(source),
+            fingerprint,
+            source,
+            embedding,
             introduction: has_second.then(second).transpose()?,
         })
     }

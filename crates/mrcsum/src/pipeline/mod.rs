@@ -1,13 +1,16 @@
 //! A trained model, from document to summary. Training runs the same stages.
 
+mod assembly;
 mod auto;
 mod encoders;
+mod lazy;
 mod network;
 mod preprocess;
 mod span;
 mod trained;
 mod tstr;
 
+pub(crate) use assembly::Assembly;
 pub(crate) use auto::Auto;
 pub(crate) use encoders::Encoders;
 pub(crate) use network::{Block, Encode, Labels, Network, build_network};

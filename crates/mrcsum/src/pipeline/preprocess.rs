@@ -1,20 +1,24 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use mrcsum_core::{Document, FreeLength, Length, Query, Result, Selector, Summary};
+use mrcsum_core::{Document, Embedder, FreeLength, Length, Query, Result, Selector, Summary};
 use mrcsum_nn::OrCompute;
 use mrcsum_nn::candle::{Device, Tensor};
-use mrcsum_query::{TitleLikeQuery, TopicModel, Vocabulary};
+use mrcsum_query::{Choice, KeyBert, TitleLikeQuery, TopicModel, Vocabulary};
 use mrcsum_text::{FeatureContext, SentenceVectors, Terms, Trigrams, fragments};
 use mrcsum_tstr::Architecture;
 
+use crate::QueryKind;
 use crate::folder::{Calibration, ModelConfig};
+
+const QUESTION: &str = "What is the summary?";
 
 /// The stages of a model that have no weights: those before the network and the one after it.
 pub(crate) struct Preprocessor {
     pub(crate) config: ModelConfig,
     pub(crate) vocabulary: Arc<Vocabulary>,
     pub(crate) topics: Option<Arc<TopicModel>>,
+    pub(crate) embedder: Option<Arc<dyn Embedder>>,
 }
 
 /// A document's query and features.
@@ -35,16 +39,29 @@ impl Preprocessor {
         document.title().filter(|_| self.config.query.use_title).map(Query::new)
     }
 
-    /// Prepares `document` for a `written` query, or without one for its title-like query.
-    pub(crate) fn prepare(&self, document: &Document, written: Option<Query>) -> Prepared {
+    /// The title-like query. Beside a written query it only gives the features their keywords.
+    fn generate(&self, document: &Document, terms: &Terms, is_query: bool) -> Result<Query> {
+        let config = &self.config.query;
+        if config.generator == QueryKind::Question || !is_query && self.config.feature_count() == 0
+        {
+            return Ok(Query::default());
+        }
+        let mut generator = TitleLikeQuery::new(self.vocabulary.clone(), config.keywords);
+        if let Some(topics) = self.topics.as_ref().filter(|_| is_query) {
+            generator = generator.with_topics(topics.clone(), config.topics);
+        }
+        if let (QueryKind::KeyBert, Some(embedder)) = (config.generator, &self.embedder) {
+            let keybert = KeyBert::new(embedder.clone()).with_choice(Choice::Combination);
+            generator = generator.with_extractor(Arc::new(keybert));
+        }
+        generator.generate(document, terms)
+    }
+
+    /// Prepares `document` for a `written` query, or without one for the query that stands in.
+    pub(crate) fn prepare(&self, document: &Document, written: Option<Query>) -> Result<Prepared> {
         let terms = Terms::new(document);
         let vectors = SentenceVectors::new(&terms);
-        let mut generator =
-            TitleLikeQuery::new(self.vocabulary.clone(), self.config.query.keywords);
-        if let (Some(topics), None) = (&self.topics, &written) {
-            generator = generator.with_topics(topics.clone(), self.config.query.topics);
-        }
-        let generated = generator.generate(document, &terms);
+        let generated = self.generate(document, &terms, written.is_none())?;
         let features = self.config.feature_set().map(|set| {
             set.compute(FeatureContext {
                 document,
@@ -58,19 +75,22 @@ impl Preprocessor {
         let blocks = document.blocks().filter(|_| self.config.selection.centrality > 0.0);
         let centrality = blocks.flat_map(|block| vectors.centrality(block)).collect();
         let trigrams = self.config.selection.trigram_blocking.then(|| Trigrams::new(&terms));
-        Prepared {
-            query: written.unwrap_or(generated),
+        let question =
+            (self.config.query.generator == QueryKind::Question).then(|| Query::new(QUESTION));
+        Ok(Prepared {
+            query: written.or(question).unwrap_or(generated),
             features: features.unwrap_or_default(),
             vectors,
             centrality,
             trigrams,
-        }
+        })
     }
 
     /// The runs of sentences that the network scores.
     pub(crate) fn blocks(&self, document: &Document) -> Vec<Range<usize>> {
         match self.config.tstr.as_ref().map(|tstr| tstr.architecture) {
             Some(Architecture::BertsumextIntro) => vec![document.introduction().sentences],
+            _ if self.config.max_windows().is_some() => document.blocks().take(1).collect(),
             _ => document.blocks().collect(),
         }
     }

@@ -75,13 +75,8 @@ impl Network for SpanNetwork {
         prepared: &Prepared,
         sentences: Range<usize>,
     ) -> Result<Block> {
-        let features = preprocessor.features(prepared, &sentences)?;
-        let mut block = Block {
-            sentences,
-            features,
-            topics: prepared.query.topics().to_vec(),
-            ..Block::default()
-        };
+        let mut block =
+            Block { sentences, topics: prepared.query.topics().to_vec(), ..Block::default() };
         if let Some(encoder) = self.encoder.as_deref() {
             let markers = encoder.markers();
             // These only hold the places of the topics' vectors.
@@ -95,8 +90,24 @@ impl Network for SpanNetwork {
                 ));
             }
             let sentences = tokenize_sentences(encoder, document, block.sentences.clone())?;
-            block.windows = WindowPlanner::new(markers, &query, self.window).plan(&sentences);
+            let (planner, most) = (
+                WindowPlanner::new(markers, &query, self.window),
+                preprocessor.config.max_windows(),
+            );
+            block.windows = most.map_or_else(
+                || planner.plan(&sentences),
+                |most| planner.plan_first(&sentences, most),
+            );
+            if most.is_some() {
+                let (read, all) =
+                    (block.owners().last().map_or(0, |last| last + 1), document.sentences().len());
+                block.sentences.end = block.sentences.start + read;
+                block.warnings.extend((read < all).then(|| {
+                    format!("the model's encoder.max_windows left the last {} of {all} sentences unread", all - read)
+                }));
+            }
         }
+        block.features = preprocessor.features(prepared, &block.sentences)?;
         Ok(block)
     }
 

@@ -1,7 +1,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use mrcsum_core::{Document, Event, Length, Progress, QueryGenerator, Result, Summarizer, Summary};
+use mrcsum_core::{
+    Document, Embedder, Event, Length, Progress, QueryGenerator, Result, Summarizer, Summary,
+};
 use mrcsum_nn::{OrCompute, Params};
 use mrcsum_rouge::is_non_latin;
 use mrcsum_text::SentenceVectors;
@@ -25,11 +27,16 @@ impl Trained {
         queries: Option<Arc<dyn QueryGenerator>>,
     ) -> Result<Self> {
         let ModelFiles { config, vocabulary, topics, weights, calibration } = files;
-        let preprocessor = Preprocessor { config, vocabulary, topics };
+        let embedder = encoders.as_ref().map(Encoders::embedder);
+        let preprocessor = Preprocessor { config, vocabulary, topics, embedder };
         let unknown_token =
             encoders.as_ref().and_then(|encoders| encoders.source.markers().unknown);
         let network = build_network(&preprocessor, encoders, &Params::new().with_file(weights))?;
         Ok(Self { preprocessor, network, calibration, queries, unknown_token })
+    }
+
+    pub(crate) fn embedder(&self) -> Option<Arc<dyn Embedder>> {
+        self.preprocessor.embedder.clone()
     }
 
     fn score(&self, block: &Block, total: usize, progress: &dyn Progress) -> Result<Vec<f32>> {
@@ -65,12 +72,11 @@ impl Summarizer for Trained {
             Some(queries) => Some(queries.query(document)?),
             None => self.preprocessor.title_query(document),
         };
-        let prepared = self.preprocessor.prepare(document, written);
+        let prepared = self.preprocessor.prepare(document, written)?;
         let (mut scores, mut warnings) = (vec![0.0; document.sentences().len()], Vec::new());
         let (mut tokens, mut unknown) = (0, 0);
         for sentences in self.preprocessor.blocks(document) {
-            let block =
-                self.network.block(&self.preprocessor, document, &prepared, sentences.clone())?;
+            let block = self.network.block(&self.preprocessor, document, &prepared, sentences)?;
             for piece in block.windows.iter().flat_map(|window| {
                 window.pieces().iter().map(|piece| &window.tokens()[piece.clone()])
             }) {
@@ -78,7 +84,7 @@ impl Summarizer for Trained {
                 unknown += piece.iter().filter(|&&token| Some(token) == self.unknown_token).count();
             }
             let scored = self.score(&block, scores.len(), progress)?;
-            scores[sentences].copy_from_slice(&scored);
+            scores[block.sentences].copy_from_slice(&scored);
             warnings = block.warnings;
         }
 

@@ -42,11 +42,10 @@ pub(super) fn label<'a>(
     with_progress("labelling", &samples, progress, |&(sample, drops_title)| {
         let (document, labels) = (&sample.document, labels(sample, labeler));
         let title = preprocessor.title_query(document).filter(|_| !drops_title);
-        Ok((!labels.extract.is_empty()).then(|| Labelled {
-            document,
-            labels,
-            prepared: preprocessor.prepare(document, title),
-        }))
+        if labels.extract.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Labelled { document, labels, prepared: preprocessor.prepare(document, title)? }))
     })
 }
 

@@ -148,6 +148,7 @@ impl<'a> Training<'a> {
         let named = recipe.data.labeler();
         let labeler = self.labeler.unwrap_or(&*named);
         let mut preprocessor = self.preprocessor(config, &train, init)?;
+        preprocessor.embedder = backbone.as_ref().map(|backbone| backbone.encoders.embedder());
         let labelled = examples::label(&train, recipe, &preprocessor, labeler, progress)?;
         let sampled = labelled.len();
         let labelled: Vec<_> = labelled.into_iter().flatten().collect();
@@ -269,9 +270,9 @@ impl<'a> Training<'a> {
     ) -> Result<Preprocessor> {
         let corpus: Vec<_> =
             train.iter().map(|sample| (&sample.document, sample.reference.as_str())).collect();
-        config.latin_only = 100
-            * corpus.iter().filter(|(document, _)| is_non_latin(document.text())).count()
-            < corpus.len();
+        config.latin_only = !config.head.as_ref().is_some_and(|head| head.any_language)
+            && 100 * corpus.iter().filter(|(document, _)| is_non_latin(document.text())).count()
+                < corpus.len();
         let (vocabulary, mut topics) = match init {
             Some(init) => {
                 config.features =
@@ -285,7 +286,7 @@ impl<'a> Training<'a> {
             let lda = Lda::new(config.query.lda_topics, self.recipe.0.seed);
             topics = Some(Arc::new(lda.fit(&vocabulary, &documents, self.progress)?));
         }
-        Ok(Preprocessor { config, vocabulary, topics })
+        Ok(Preprocessor { config, vocabulary, topics, embedder: None })
     }
 
     /// Encodes every window once, if the encoder is frozen.

@@ -32,7 +32,7 @@ impl<'a> Held<'a> {
         network: &dyn Network,
     ) -> Result<Self> {
         let document = &sample.document;
-        let prepared = preprocessor.prepare(document, preprocessor.title_query(document));
+        let prepared = preprocessor.prepare(document, preprocessor.title_query(document))?;
         Ok(Self { sample, blocks: blocks(document, &prepared, preprocessor, network)?, prepared })
     }
 }

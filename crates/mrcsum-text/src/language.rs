@@ -1,0 +1,71 @@
+//! Which language a document is in, as far as its analysis depends on that.
+
+use mrcsum_core::Document;
+use whatlang::{Lang, Script};
+
+/// The language is judged by this many sentences, spread over the document.
+const SAMPLED_SENTENCES: usize = 24;
+const SAMPLED_BYTES: usize = 300;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Language {
+    English,
+    /// With its stop words, which may be none.
+    Other(&'static [&'static str]),
+}
+
+/// Whether `document` is in English. Text in the Latin script that gives no sign counts as that.
+pub fn is_english(document: &Document) -> bool {
+    Language::of(document) == Language::English
+}
+
+impl Language {
+    pub(crate) fn of(document: &Document) -> Self {
+        let sentences = document.sentences();
+        let mut sample = String::new();
+        for sentence in sentences.iter().step_by(sentences.len().div_ceil(SAMPLED_SENTENCES).max(1))
+        {
+            let text = crate::plain_punctuation(sentence.text());
+            sample.extend([&text[..text.floor_char_boundary(SAMPLED_BYTES)], " "]);
+        }
+        let sample = sample.to_lowercase();
+        let is_latin = |c: &char| matches!(u32::from(*c), 0..=0x02ff | 0x1e00..=0x1eff);
+        let letters = || sample.chars().filter(|c| c.is_alphabetic());
+        // Names and terms in Latin letters can outnumber the few characters of a dense script.
+        if !sample.is_ascii() && 4 * letters().filter(|c| !is_latin(c)).count() > letters().count()
+        {
+            let own: String = sample.chars().filter(|c| *c == ' ' || !is_latin(c)).collect();
+            return Self::Other(whatlang::detect_lang(&own).map_or(&[], stop_list));
+        }
+        let words = || sample.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+        let hits = |list: &[&str]| words().filter(|word| list.contains(word)).count();
+        // Nearly all English ends here, which saves the detector's time.
+        if 12 * hits(&["the", "and", "of", "that", "with", "it", "this", "for"]) > words().count() {
+            return Self::English;
+        }
+        let found = whatlang::detect(&sample)
+            .filter(|found| found.lang() != Lang::Eng && found.script() == Script::Latin);
+        let Some(found) = found else { return Self::English };
+        let (own, english) = (hits(stop_list(found.lang())), hits(stop_words::get("en")));
+        let is_sure = match stop_list(found.lang()) {
+            [] => found.is_reliable() && 5 * english < words().count(),
+            _ => own > english + 1 && 8 * own > words().count(),
+        };
+        if is_sure { Self::Other(stop_list(found.lang())) } else { Self::English }
+    }
+}
+
+#[rustfmt::skip]
+fn stop_list(language: Lang) -> &'static [&'static str] {
+    let code = match language {
+        Lang::Ara => "ar", Lang::Aze => "az", Lang::Bel => "be", Lang::Ben => "bn",
+        Lang::Cat => "ca", Lang::Cmn => "zh", Lang::Dan => "da", Lang::Deu => "de",
+        Lang::Ell => "el", Lang::Fin => "fi", Lang::Fra => "fr", Lang::Heb => "he",
+        Lang::Hun => "hu", Lang::Ind => "id", Lang::Ita => "it", Lang::Nep => "ne",
+        Lang::Nld => "nl", Lang::Nob => "no", Lang::Por => "pt", Lang::Ron => "ro",
+        Lang::Rus => "ru", Lang::Slv => "sl", Lang::Spa => "es", Lang::Swe => "sv",
+        Lang::Tam => "ta", Lang::Tur => "tr", Lang::Uzb => "uz",
+        _ => return &[],
+    };
+    stop_words::lookup(code).unwrap_or_default()
+}

@@ -4,12 +4,12 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use mrcsum::formats::{Entries, Reader};
+use mrcsum::formats::{Entries, Field, Reader};
 use mrcsum::rouge::{AnyScript, Characters, Compatible, Rouge};
 use mrcsum::text::Splitter;
 use mrcsum::{Event, Length, Loader, Progress, QueryKind};
 
-use crate::commands::{evaluate, fetch, keywords, label, rouge, summarize, topics, train};
+use crate::commands::{evaluate, extract, fetch, keywords, label, rouge, summarize, topics, train};
 use crate::console::Console;
 use crate::stop::{Outcome, Stop};
 
@@ -29,8 +29,10 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Summarize text files, folders, corpora or standard input
+    /// Summarize files, folders, corpora or standard input
     Summarize(summarize::Options),
+    /// Print the text that is read from each document, which offsets refer to
+    Extract(extract::Options),
     /// List each document's keywords
     Keywords(keywords::Options),
     /// Fit LDA topics on a corpus, and show their words
@@ -86,6 +88,7 @@ impl LengthFlags {
 }
 
 #[derive(Args)]
+#[command(next_help_heading = "Input")]
 pub(crate) struct InputFlags {
     /// Take each line of text as one sentence
     #[arg(long)]
@@ -93,18 +96,48 @@ pub(crate) struct InputFlags {
     /// Keep a paper's abstract, acknowledgements and references
     #[arg(long)]
     all_sections: bool,
-    /// The largest document to accept
+    /// The encoding of text without a byte order mark, such as euc-kr [default: detected]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// The key or column of a record's text [default: text, article, document, src, ...]
+    #[arg(long, value_name = "NAME")]
+    text_field: Option<String>,
+    /// That of its reference summary [default: summary, highlights, tgt, abstract, ...]
+    #[arg(long, value_name = "NAME")]
+    summary_field: Option<String>,
+    /// That of its title
+    #[arg(long, value_name = "NAME")]
+    title_field: Option<String>,
+    /// That of its id
+    #[arg(long, value_name = "NAME")]
+    id_field: Option<String>,
+    /// The most text in a document; the limits on files are multiples of it
     #[arg(long, value_name = "N", default_value_t = Reader::MAX_BYTES)]
     max_bytes: usize,
+    /// The deepest nesting of JSON, XML and HTML
+    #[arg(long, value_name = "N", default_value_t = Reader::MAX_DEPTH as u16, value_parser = clap::value_parser!(u16).range(1..=Reader::DEEPEST as i64))]
+    max_depth: u16,
 }
 
 impl InputFlags {
-    pub(crate) fn reader(&self) -> Reader {
-        Reader::new().with_max_bytes(self.max_bytes).with_splitter(
-            Splitter::new()
-                .sentence_per_line(self.sentence_per_line)
-                .all_sections(self.all_sections),
-        )
+    pub(crate) fn reader(&self) -> Outcome<Reader> {
+        let splitter = Splitter::new()
+            .sentence_per_line(self.sentence_per_line)
+            .all_sections(self.all_sections);
+        let mut reader = Reader::new()
+            .with_splitter(splitter)
+            .with_max_bytes(self.max_bytes)
+            .with_max_depth(self.max_depth.into());
+        let fields = [
+            (Field::Text, &self.text_field),
+            (Field::Summary, &self.summary_field),
+            (Field::Title, &self.title_field),
+            (Field::Id, &self.id_field),
+        ];
+        for (field, name) in fields {
+            reader = name.iter().fold(reader, |reader, name| reader.with_field(field, name));
+        }
+        Ok(self.encoding.iter().try_fold(reader, |reader, label| reader.with_encoding(label))?)
     }
 }
 
@@ -114,17 +147,17 @@ pub(crate) fn entries<'a>(
     inputs: &'a [PathBuf],
     console: &'a Console,
 ) -> Entries<'a> {
-    let standard_input = move || {
+    let standard_input = move |reader: &Reader| {
         if std::io::stdin().is_terminal() {
             let _ = console.on(Event::Note("reading from the terminal; end with Ctrl-D"));
         }
         reader.read("-", std::io::stdin())
     };
     if inputs.is_empty() {
-        return standard_input();
+        return standard_input(&reader);
     }
     Box::new(inputs.iter().flat_map(move |path| {
-        if path.as_os_str() == "-" { standard_input() } else { reader.open(path) }
+        if path.as_os_str() == "-" { standard_input(&reader) } else { reader.open(path) }
     }))
 }
 

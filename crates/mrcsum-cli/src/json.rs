@@ -26,7 +26,7 @@ impl<T> From<[T; 4]> for Measures<T> {
     }
 }
 
-pub(crate) fn summary(document: &Document, summary: &Summary) -> String {
+pub(crate) fn summary(document: &Document, summary: &Summary, with_text: bool) -> String {
     #[derive(Serialize)]
     struct Row<'a> {
         id: &'a str,
@@ -36,6 +36,8 @@ pub(crate) fn summary(document: &Document, summary: &Summary) -> String {
         summary: String,
         sentences: Vec<Sentence<'a>>,
         warnings: &'a [String],
+        #[serde(skip_serializing_if = "Option::is_none")]
+        text: Option<&'a str>,
     }
     #[derive(Serialize)]
     struct Sentence<'a> {
@@ -48,6 +50,8 @@ pub(crate) fn summary(document: &Document, summary: &Summary) -> String {
         selected: bool,
         section: Option<&'a str>,
         supports: Option<usize>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        page: Option<usize>,
     }
     let sentences = summary.sentences().iter().enumerate().map(|(index, sentence)| Sentence {
         index,
@@ -59,6 +63,7 @@ pub(crate) fn summary(document: &Document, summary: &Summary) -> String {
         selected: sentence.is_selected(),
         section: document.section_of(index).and_then(Section::heading),
         supports: sentence.supports(),
+        page: document.page_of(index),
     });
     line(&Row {
         id: document.id(),
@@ -68,6 +73,7 @@ pub(crate) fn summary(document: &Document, summary: &Summary) -> String {
         summary: summary.to_string(),
         sentences: sentences.collect(),
         warnings: summary.warnings(),
+        text: with_text.then(|| document.text()),
     })
 }
 

@@ -17,6 +17,7 @@ use crate::stop::{Outcome, Stop};
 
 fn main() -> ExitCode {
     keep_candle_on_our_threads();
+    mrcsum::formats::silence_parser_panics();
     let cli = Cli::parse();
     let console = Console::new(cli.quiet);
     let outcome = run(cli, &console);
@@ -49,6 +50,7 @@ fn run(cli: Cli, console: &Console) -> Outcome {
     }
     match cli.command {
         Command::Summarize(args) => commands::summarize::run(&args, console),
+        Command::Extract(args) => commands::extract::run(&args, console),
         Command::Keywords(args) => commands::keywords::run(&args, console),
         Command::Topics(args) => commands::topics::run(&args, console),
         Command::Rouge(args) => commands::rouge::run(&args, console),

@@ -19,6 +19,8 @@ pub struct Document {
     sentences: Vec<Sentence>,
     sections: Vec<Section>,
     warnings: Vec<String>,
+    /// Where in the text each page starts.
+    pages: Vec<usize>,
     korean: Option<Arc<dyn KoreanAnalyzer>>,
 }
 
@@ -47,6 +49,7 @@ impl Document {
             sections: Vec::new(),
             warnings: Vec::new(),
             korean: None,
+            pages: Vec::new(),
         };
         DocumentBuilder { document, marked_to: 0 }
     }
@@ -84,6 +87,12 @@ impl Document {
     pub fn with_warning(mut self, warning: impl Into<String>) -> Self {
         self.warnings.push(warning.into());
         self
+    }
+
+    /// Says at which byte of the text each page starts, in ascending order.
+    #[must_use]
+    pub fn with_pages(self, pages: Vec<usize>) -> Self {
+        Self { pages, ..self }
     }
 
     /// Has its Korean words analyzed by `analyzer`, in place of the built-in rules.
@@ -126,6 +135,12 @@ impl Document {
     pub fn section_of(&self, sentence: usize) -> Option<&Section> {
         self.sections
             .get(self.sections.partition_point(|section| section.sentences.end <= sentence))
+    }
+
+    /// The page, from 1, that a sentence starts on, if the document has pages.
+    pub fn page_of(&self, sentence: usize) -> Option<usize> {
+        let start = self.sentences.get(sentence)?.range.start();
+        Some(self.pages.partition_point(|&page| page <= start)).filter(|&page| page > 0)
     }
 
     /// The section whose heading names an introduction; or else the first section; or else, with no

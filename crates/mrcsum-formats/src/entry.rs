@@ -1,64 +1,82 @@
+use std::sync::Arc;
+
 use mrcsum_core::Result;
 
-use crate::fields::Fields;
-use crate::{Pair, Reader, Record, invalid, plain};
+use crate::documents::{self, Format};
+use crate::options::Options;
+use crate::record::Fields;
+use crate::{Pair, Record, invalid};
 
-/// A text file or a line of a corpus, read but not yet parsed.
+/// A file or a record of a corpus, read but not yet parsed.
 #[derive(Clone, Debug)]
 pub struct Entry {
-    reader: Reader,
+    options: Arc<Options>,
     place: String,
-    bytes: Vec<u8>,
-    is_line: bool,
+    source: Source,
+    /// JSON whose `summary` is this document's.
+    reference: Option<Vec<u8>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Source {
+    File(Format, Vec<u8>),
+    Json(Vec<u8>),
+    Row(Fields),
 }
 
 impl Entry {
-    pub(crate) fn text(reader: Reader, place: String, bytes: Vec<u8>) -> Self {
-        Self { reader, place, bytes, is_line: false }
+    pub(crate) fn new(options: Arc<Options>, place: String, source: Source) -> Self {
+        Self { options, place, source, reference: None }
     }
 
-    pub(crate) fn line(reader: Reader, place: String, bytes: Vec<u8>) -> Self {
-        Self { reader, place, bytes, is_line: true }
+    pub(crate) fn with_reference(self, reference: Option<Vec<u8>>) -> Self {
+        Self { reference, ..self }
     }
 
-    /// Its file, and for a corpus its line: `news.jsonl:12`.
+    /// Its file, and its line or its number in a corpus: `news.jsonl:12`, `news.parquet#12`.
     pub fn place(&self) -> &str {
         &self.place
     }
 
     /// Its size in bytes.
     pub fn size(&self) -> usize {
-        self.bytes.len()
+        match &self.source {
+            Source::File(_, bytes) | Source::Json(bytes) => bytes.len(),
+            Source::Row(fields) => fields.size(),
+        }
     }
 
     /// Parses it, and finds its sentences. A document without any is an error.
     pub fn parse(self) -> Result<Record> {
-        let record = if self.is_line {
-            Fields::parse(&self.bytes)
-                .and_then(|fields| Record::from_fields(fields, &self.place, self.reader))
-        } else {
-            plain::decode(self.bytes).and_then(|(text, warning)| {
-                let document = self.reader.splitter.parse(&text).with_id(&self.place);
-                Record::from_document(
-                    warning
-                        .into_iter()
-                        .fold(document, |document, text| document.with_warning(text)),
-                    &self.place,
-                )
-            })
+        let Self { options, place, source, reference } = self;
+        let from_fields = |mut fields: Fields| {
+            if let Some(reference) = reference {
+                let summary = Fields::parse(reference, &options)
+                    .map_err(|error| error.at("its summary file"))?
+                    .take("summary");
+                fields.map.extend(summary.map(|summary| ("summary".into(), summary)));
+            }
+            Record::from_fields(fields, &place, &options)
         };
-        record.map_err(|error| error.at(&self.place))
+        match source {
+            Source::File(format, bytes) => documents::read(format, bytes, &options)
+                .and_then(|(document, summary)| Record::from_document(document, summary, &place)),
+            Source::Json(bytes) => Fields::parse(bytes, &options).and_then(from_fields),
+            Source::Row(fields) => from_fields(fields),
+        }
+        .map_err(|error| error.at(&place))
     }
 
     /// Parses it as a row of `{id, reference, candidate}`.
     pub fn parse_pair(self) -> Result<Pair> {
-        if !self.is_line {
-            return Err(
-                invalid("expected JSON Lines of {id, reference, candidate}").at(&self.place)
-            );
+        match self.source {
+            Source::File(..) => {
+                Err(invalid("expected JSON Lines or a table of {id, reference, candidate}"))
+            }
+            Source::Json(bytes) => Fields::parse(bytes, &self.options),
+            Source::Row(fields) => Ok(fields),
         }
-        Fields::parse(&self.bytes)
-            .and_then(|fields| fields.pair(&self.place))
-            .map_err(|error| error.at(&self.place))
+        .and_then(|fields| fields.pair(&self.place))
+        .map_err(|error| error.at(&self.place))
     }
 }

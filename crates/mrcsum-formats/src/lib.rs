@@ -1,38 +1,50 @@
 //! Files and corpora as [`Document`](mrcsum_core::Document)s.
 //!
-//! A [`Reader`] opens plain text or a corpus in JSON Lines, gzipped or not, in any common encoding.
-//! It yields [`Entry`]s, which are cheap: the parsing and splitting that make one a [`Record`] can
-//! be done on any thread.
+//! A [`Reader`] tells a file's format by its content and its name, and yields an [`Entry`] for each
+//! document in it. Entries are cheap: the parsing and splitting that make one a [`Record`] can be
+//! done on any thread.
 //!
 //! ```
-//! let corpus = r#"{"id": "a", "text": "The pier closed. Ferries moved.", "summary": "It closed."}"#;
-//! for entry in mrcsum_formats::Reader::new().read("news.jsonl", corpus.as_bytes()) {
+//! let corpus = "article,highlights\nThe pier closed. Ferries moved.,It closed.";
+//! for entry in mrcsum_formats::Reader::new().read("news.csv", corpus.as_bytes()) {
 //!     let record = entry?.parse()?;
 //!     assert_eq!(record.document().sentences().len(), 2);
 //!     assert_eq!(record.summary(), Some("It closed."));
 //! }
 //! # Ok::<(), mrcsum_core::Error>(())
 //! ```
+//!
+//! Plain text, Markdown, JATS, TEI, JSON and CSV are always read. The features `html`, `pdf`, `docx`
+//! and `parquet` add those formats.
 
+mod corpora;
+mod documents;
+mod encoding;
 mod entry;
-mod fields;
-mod lines;
-mod plain;
+mod guard;
+mod identify;
+mod options;
 mod reader;
 mod record;
-mod stream;
 mod walk;
 
 pub use entry::Entry;
-pub use fields::Pair;
+pub use guard::silence_parser_panics;
 pub use reader::{Entries, Reader};
-pub use record::Record;
+pub use record::{Field, Pair, Record};
+
+type Stream<'a> = Box<dyn std::io::Read + Send + 'a>;
 
 fn invalid(cause: impl std::fmt::Display) -> mrcsum_core::Error {
     mrcsum_core::Error::new(mrcsum_core::ErrorKind::Input, cause)
 }
 
-fn too_large(what: &str, limit: usize) -> mrcsum_core::Error {
-    let cause = format!("the {what} is over the limit of {limit} bytes; --max-bytes raises it");
-    mrcsum_core::Error::new(mrcsum_core::ErrorKind::TooLarge, cause)
+fn cut_off(cause: impl std::fmt::Display) -> mrcsum_core::Error {
+    let message = format!("the file is cut off or damaged here ({cause})");
+    mrcsum_core::Error::new(mrcsum_core::ErrorKind::Io, message)
+}
+
+#[cfg(not(all(feature = "docx", feature = "html", feature = "parquet", feature = "pdf")))]
+fn lacks_feature(name: &str) -> mrcsum_core::Error {
+    invalid(format!("reading this format needs the Cargo feature `{name}`"))
 }

@@ -2,23 +2,23 @@ use std::fs::File;
 use std::io::Read;
 use std::iter::once;
 use std::path::Path;
+use std::sync::Arc;
 
 use mrcsum_core::{Document, Error, ErrorKind, Result};
 use mrcsum_text::Splitter;
 
-use crate::lines::Lines;
-use crate::stream::{self, Content};
-use crate::{Entry, invalid, too_large, walk};
+use crate::corpora::{self, Rows};
+use crate::entry::Source;
+use crate::identify::{Content, identify};
+use crate::options::{Options, Size};
+use crate::{Entry, Field, Stream, cut_off, encoding, invalid, walk};
 
 /// The documents of an input, read as they are asked for. One that fails does not stop the rest.
 pub type Entries<'a> = Box<dyn Iterator<Item = Result<Entry>> + Send + 'a>;
 
-/// Opens files, folders and streams.
-#[derive(Clone, Copy, Debug)]
-pub struct Reader {
-    pub(crate) splitter: Splitter,
-    pub(crate) max_bytes: usize,
-}
+/// Opens files, folders and streams. `docs/formats.md` says how each format is read.
+#[derive(Clone, Debug)]
+pub struct Reader(Arc<Options>);
 
 impl Default for Reader {
     fn default() -> Self {
@@ -29,22 +29,59 @@ impl Default for Reader {
 impl Reader {
     /// The default limit on a document's text: 16 MiB.
     pub const MAX_BYTES: usize = 16 << 20;
+    /// The default limit on the nesting of JSON, XML and HTML.
+    pub const MAX_DEPTH: usize = 256;
+    /// The most that the limit on nesting can be raised to, since a thread's stack is finite.
+    pub const DEEPEST: usize = 1024;
 
-    /// A reader of ordinary prose, up to [`Reader::MAX_BYTES`] a document.
+    /// A reader of ordinary prose, within the default limits.
     pub fn new() -> Self {
-        Self { splitter: Splitter::new(), max_bytes: Self::MAX_BYTES }
+        Self(Arc::new(Options {
+            splitter: Splitter::new(),
+            max_bytes: Self::MAX_BYTES,
+            max_depth: Self::MAX_DEPTH,
+            encoding: None,
+            fields: Vec::new(),
+        }))
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Options)) -> Self {
+        change(Arc::make_mut(&mut self.0));
+        self
     }
 
     /// Sets how text is cut into sentences.
     #[must_use]
     pub fn with_splitter(self, splitter: Splitter) -> Self {
-        Self { splitter, ..self }
+        self.with(|options| options.splitter = splitter)
     }
 
-    /// Sets the limit on a document's text, after decompression.
+    /// Sets the limit on a document's text. Those on files, after decompression, are multiples of it.
     #[must_use]
     pub fn with_max_bytes(self, max_bytes: usize) -> Self {
-        Self { max_bytes, ..self }
+        self.with(|options| options.max_bytes = max_bytes)
+    }
+
+    /// Sets the limit on nesting, up to [`Reader::DEEPEST`].
+    #[must_use]
+    pub fn with_max_depth(self, max_depth: usize) -> Self {
+        self.with(|options| options.max_depth = max_depth.min(Self::DEEPEST))
+    }
+
+    /// Reads text that has no byte order mark in the encoding of this `label`, such as `euc-kr`.
+    pub fn with_encoding(self, label: &str) -> Result<Self> {
+        let cause = format!(
+            "`{label}` is not a known encoding, as utf-8, utf-16le, windows-1252 and euc-kr are"
+        );
+        let encoding =
+            encoding::named(label).ok_or_else(|| Error::new(ErrorKind::Setting, cause))?;
+        Ok(self.with(|options| options.encoding = Some(encoding)))
+    }
+
+    /// Takes a record's `field` from the key or column `name`, in any letter case.
+    #[must_use]
+    pub fn with_field(self, field: Field, name: &str) -> Self {
+        self.with(|options| options.fields.insert(0, (field, name.into())))
     }
 
     /// The one document in the file at `path`.
@@ -58,65 +95,72 @@ impl Reader {
 
     /// The documents of a file, or of every file under a folder in order of their paths.
     pub fn open(&self, path: impl AsRef<Path>) -> Entries<'static> {
-        let (reader, files) = (*self, walk::files(path.as_ref()));
+        let (reader, files) = (self.clone(), walk::files(path.as_ref()));
         if files.is_empty() {
             return failure(invalid("the folder has no files").at(path.as_ref().display()));
         }
         Box::new(files.into_iter().flat_map(move |path| {
-            let opened = path.and_then(|path| {
-                Ok((File::open(&path).map_err(|error| Error::io(&path, error))?, path))
-            });
-            opened.map_or_else(failure, |(file, path)| reader.read(&path.to_string_lossy(), file))
+            path.and_then(|path| reader.open_file(&path)).unwrap_or_else(failure)
         }))
     }
 
-    /// The documents of a stream. Its `name` is a plain text's id, and is used in errors.
-    ///
-    /// It is a corpus if its name ends in `.jsonl`, `.ndjson` or `.json`, or it opens with `{"`.
-    pub fn read<'a>(&self, name: &str, stream: impl Read + Send + 'a) -> Entries<'a> {
-        self.try_read(name, Box::new(stream)).unwrap_or_else(|error| failure(error.at(name)))
+    fn open_file(&self, path: &Path) -> Result<Entries<'static>> {
+        let open = |path: &Path| File::open(path).map_err(|error| Error::io(path, error));
+        let reference = |path: &Path| {
+            self.whole(Box::new(open(path)?), Size::Markup)
+                .map_err(|error| error.at(path.display()))
+        };
+        let reference = walk::summary_of(path).as_deref().map(reference).transpose()?;
+        let name = path.to_string_lossy();
+        let entries = self
+            .try_read(&name, Box::new(open(path)?), Some(path))
+            .map_err(|error| error.at(&name))?;
+        Ok(Box::new(entries.map(move |entry| Ok(entry?.with_reference(reference.clone())))))
     }
 
-    fn try_read<'a>(&self, name: &str, stream: stream::Stream<'a>) -> Result<Entries<'a>> {
-        let (reader, name) = (*self, name.to_owned());
-        let failed = |cause| Error::new(ErrorKind::Io, cause);
-        match stream::identify(&name, stream).map_err(failed)? {
-            Content::Unsupported(format) => Err(invalid(format!(
-                "this is {format}, which is not read: give plain text, or JSON Lines with a record a line"
-            ))),
-            Content::Text(stream) => {
-                let mut bytes = Vec::new();
-                stream
-                    .take((self.max_bytes as u64).saturating_add(1))
-                    .read_to_end(&mut bytes)
-                    .map_err(failed)?;
-                if bytes.len() > self.max_bytes {
-                    return Err(too_large("document", self.max_bytes));
-                }
-                Ok(Box::new(once(Ok(Entry::text(reader, name, bytes)))))
+    /// The documents of a stream. Its `name` helps to tell its format, is a lone document's id, and
+    /// is used in errors.
+    pub fn read<'a>(&self, name: &str, stream: impl Read + Send + 'a) -> Entries<'a> {
+        self.try_read(name, Box::new(stream), None).unwrap_or_else(|error| failure(error.at(name)))
+    }
+
+    fn try_read<'a>(
+        &self,
+        name: &str,
+        stream: Stream<'a>,
+        path: Option<&Path>,
+    ) -> Result<Entries<'a>> {
+        let (options, name) = (self.0.clone(), name.to_owned());
+        let (content, stream) = identify(&name, stream, &options)?;
+        let rows: Rows<'a> = match content {
+            Content::Document(format) => {
+                let bytes = self.whole(stream, format.size())?;
+                Box::new(once((String::new(), Ok(Source::File(format, bytes)))))
             }
-            Content::Corpus(stream) => {
-                let mut lines = Lines::new(stream, self.max_bytes).peekable();
-                match lines.peek() {
-                    None => {
-                        return Err(Error::new(
-                            ErrorKind::EmptyDocument,
-                            "the corpus has no records",
-                        ));
-                    }
-                    Some((_, Ok(line))) if line.trim_ascii() == b"{" => {
-                        return Err(invalid(
-                            "this is indented JSON: give JSON Lines with a record a line, as `jq -c` writes",
-                        ));
-                    }
-                    Some(_) => {}
-                }
-                Ok(Box::new(lines.map(move |(number, line)| {
-                    let place = format!("{name}:{number}");
-                    Ok(Entry::line(reader, place.clone(), line.map_err(|error| error.at(place))?))
-                })))
+            Content::Lines => corpora::lines(stream, options.clone()),
+            Content::Values => corpora::values(stream, options.clone()),
+            Content::Table => corpora::table::rows(stream, options.clone())?,
+            Content::Parquet => {
+                corpora::parquet(path, || self.whole(stream, Size::Binary), options.clone())?
             }
+        };
+        let mut rows = rows.peekable();
+        if rows.peek().is_none() {
+            return Err(Error::new(
+                ErrorKind::EmptyDocument,
+                "the corpus is empty: it has no records",
+            ));
         }
+        Ok(Box::new(rows.map(move |(suffix, source)| {
+            let place = format!("{name}{suffix}");
+            Ok(Entry::new(options.clone(), place.clone(), source.map_err(|error| error.at(place))?))
+        })))
+    }
+
+    fn whole(&self, stream: Stream<'_>, size: Size) -> Result<Vec<u8>> {
+        let (mut bytes, limit) = (Vec::new(), self.0.limit(size) as u64);
+        stream.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(cut_off)?;
+        self.0.check(size, bytes.len()).map(|()| bytes)
     }
 }
 

@@ -14,7 +14,7 @@ use crate::section_names::exact_kind;
 /// Editors wrap text to widths in this range, in characters.
 const WRAP_WIDTHS: std::ops::RangeInclusive<usize> = 20..=135;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Block {
     /// With its level from 1, where markup gives one.
     Heading(TextRange, Option<usize>),
@@ -155,6 +155,12 @@ fn is_rule(line: &str) -> bool {
 
 pub(crate) fn is_bullet(line: &str) -> bool {
     line.starts_with(['•', '◦', '▪']) || opens_with(line, &['-', '*', '+'])
+}
+
+/// A list item's words. An item that is only a bullet stays whole.
+pub(crate) fn without_bullet(text: &str, item: TextRange) -> TextRange {
+    let after = text.ceil_char_boundary(item.start() + 1).min(item.end());
+    trim(text, after, item.end()).filter(|_| is_bullet(&text[item])).unwrap_or(item)
 }
 
 fn is_list_item(line: &str) -> bool {

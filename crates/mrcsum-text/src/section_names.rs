@@ -61,6 +61,11 @@ fn kind_of_word(word: &str) -> Option<SectionKind> {
     })
 }
 
+/// Whether `line` is nothing but a usual name of a paper's section, with or without a number.
+pub fn is_section_name(line: &str) -> bool {
+    exact_kind(line).is_some()
+}
+
 /// The kind of a heading that is nothing but a usual name, such as `2. MATERIALS AND METHODS`.
 pub(crate) fn exact_kind(heading: &str) -> Option<SectionKind> {
     const FILLERS: [&str; 12] = [

@@ -228,7 +228,8 @@ impl Boundary<'_> {
     /// `1.` or `2.3.` with nothing before it.
     fn is_list_number(&self) -> bool {
         let is_number = self.before.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
-        let is_letter = self.before.len() == 1;
+        let is_letter =
+            self.before.len() == 1 || self.before.bytes().all(|byte| b"IVX".contains(&byte));
         self.marks == "." && self.before.len() <= 5 && (is_number || is_letter)
     }
 

@@ -2,8 +2,8 @@ use mrcsum_core::{Document, SectionKind, TextRange};
 
 use crate::layout::{self, Block};
 use crate::punctuation::trim;
-use crate::section_names::is_outside_body;
-use crate::{headings, markup, outline, sentences};
+use crate::section_names::{is_outside_body, is_section_name};
+use crate::{Prose, headings, markup, outline, sentences};
 
 /// Finds the title, sections and sentences of plain text or Markdown. See [`Splitter`] for options.
 pub fn parse(text: &str) -> Document {
@@ -35,15 +35,47 @@ impl Splitter {
         Self { all_sections: yes, ..self }
     }
 
+    /// Whether [`Splitter::sentence_per_line`] is set.
+    pub fn is_sentence_per_line(&self) -> bool {
+        self.sentence_per_line
+    }
+
+    /// Whether [`Splitter::all_sections`] is set.
+    pub fn keeps_all_sections(&self) -> bool {
+        self.all_sections
+    }
+
     /// Splits `text`. The title is that of Markdown's front matter, or else a heading of two or
     /// more words at the very top.
     pub fn parse(&self, text: &str) -> Document {
         let (blocks, title) = self.blocks(text);
+        self.titled(text, &blocks, title)
+    }
+
+    /// Splits the paragraphs that were taken out of a file. Where it marked no headings but its
+    /// title, they are inferred as in plain text.
+    pub fn split(&self, prose: Prose) -> Document {
+        let Prose { text, mut blocks, title, pages, .. } = prose;
+        let is_marked = blocks
+            .iter()
+            .any(|block| matches!(*block, Block::Heading(range, _) if Some(range) != title));
+        if !is_marked {
+            for block in blocks.iter_mut().filter(|block| Some(block.range()) != title) {
+                if is_section_name(&text.as_str()[block.range()]) {
+                    *block = Block::Heading(block.range(), None);
+                }
+            }
+            headings::mark_unpunctuated(&text, &mut blocks);
+        }
+        self.titled(&text, &blocks, title).with_pages(pages)
+    }
+
+    fn titled(&self, text: &str, blocks: &[Block], title: Option<TextRange>) -> Document {
         let top = match blocks.first() {
             Some(&Block::Heading(range, _)) if headings::is_title(&text[range]) => Some(range),
             _ => None,
         };
-        self.assemble(text, &blocks).with_title(title.or(top).map_or("", |range| &text[range]))
+        self.assemble(text, blocks).with_title(title.or(top).map_or("", |range| &text[range]))
     }
 
     /// Splits the bodies of known sections, each given as its heading (or `""`) and its text.
@@ -105,7 +137,7 @@ impl Splitter {
                     builder.sentence(range).expect(ORDERED)
                 }
                 Block::Paragraph(range) => {
-                    for run in sentences::split(text, range) {
+                    for run in sentences::split(text, layout::without_bullet(text, range)) {
                         let segments = sentences::cut_overlong(text, run);
                         was_cut |= segments.is_some();
                         for &sentence in segments.as_deref().unwrap_or(&[run]) {

@@ -24,7 +24,7 @@
 //! | measure summaries | [`rouge`] and [`eval`] |
 //!
 //! The features `news`, `paper`, `multilingual` and `lite` embed those models, and `hub` downloads
-//! encoders. All are on by default.
+//! encoders. All are on by default. `html`, `pdf`, `docx` and `parquet` add those formats.
 
 mod batch;
 mod folder;

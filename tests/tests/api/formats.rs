@@ -6,31 +6,35 @@ use mrcsum::{ErrorKind, Result};
 
 use crate::assert_fails;
 
-fn read(name: &str, bytes: impl AsRef<[u8]>) -> Vec<Result<Record>> {
-    Reader::new()
-        .with_max_bytes(1000)
-        .read(name, bytes.as_ref())
-        .map(|entry| entry?.parse())
-        .collect()
+fn read_with(reader: &Reader, name: &str, bytes: impl AsRef<[u8]>) -> Vec<Result<Record>> {
+    reader.read(name, bytes.as_ref()).map(|entry| entry?.parse()).collect()
 }
 
-fn only(name: &str, bytes: impl AsRef<[u8]>) -> Result<Record> {
-    let mut records = read(name, bytes);
+pub(crate) fn read(name: &str, bytes: impl AsRef<[u8]>) -> Vec<Result<Record>> {
+    read_with(&Reader::new().with_max_bytes(2000), name, bytes)
+}
+
+pub(crate) fn only_with(reader: &Reader, name: &str, bytes: impl AsRef<[u8]>) -> Result<Record> {
+    let mut records = read_with(reader, name, bytes);
     assert_eq!(records.len(), 1);
     records.remove(0)
 }
 
-fn sentences(record: &Record) -> Vec<&str> {
+pub(crate) fn only(name: &str, bytes: impl AsRef<[u8]>) -> Result<Record> {
+    only_with(&Reader::new().with_max_bytes(2000), name, bytes)
+}
+
+pub(crate) fn sentences(record: &Record) -> Vec<&str> {
     record.document().sentences().iter().map(|sentence| sentence.text()).collect()
 }
 
-fn gzip(bytes: &[u8]) -> Vec<u8> {
+pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
 }
 
-fn utf16(text: &str) -> Vec<u8> {
+pub(crate) fn utf16(text: &str) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
 
@@ -123,7 +127,7 @@ fn a_labelled_record_keeps_its_fields_and_its_offsets() {
 fn a_bad_record_names_its_line_and_the_rest_go_on() {
     let lines = [
         (r#"{"text": "Cut off"#, "invalid JSON"),
-        (r#"{"body": "Wrong field."}"#, "it has: body"),
+        (r#"{"words": "Wrong field."}"#, "it has: words"),
         (r#"{"text": 7}"#, "`text` must be a string"),
         (r#"{"text": " "}"#, "empty"),
         (r#"{"text": "One.", "extract": [1]}"#, "index 1"),
@@ -151,30 +155,14 @@ fn a_cut_off_archive_gives_its_whole_records_and_an_error() {
 }
 
 #[test]
-fn other_formats_are_refused_by_name() {
-    let cases: [(&str, &[u8], &str); 7] = [
-        ("a.txt", b"%PDF-1.7 text", "PDF"),
-        ("a.docx", b"PK\x03\x04", "Office"),
-        ("a.txt", b"\n<!DOCTYPE html><p>Hello.", "HTML"),
-        ("a.json", b"[ {\"text\": \"Hi.\"}]", "JSON array"),
-        ("a.json", b"{\n  \"text\": \"Hi.\"\n}", "indented"),
-        ("a.bin", b"\x7fELF\x02\0\0", "not text"),
-        ("a.txt", b"Caf\xc3\xa9 caf\xc3\xa9 caf\xc3", "byte 15"),
-    ];
-    for (name, bytes, cause) in cases {
-        assert_fails(only(name, bytes), &[name, cause]);
-    }
-}
-
-#[test]
 fn size_limits_name_their_option() {
     let record = |size| format!("{{\"text\": \"{}\"}}", "a".repeat(size)).into_bytes();
     for (name, bytes) in
-        [("a.txt.gz", gzip(&[b'a'; 5000])), ("a.jsonl", record(1001)), ("a.jsonl", record(2 << 20))]
+        [("a.txt.gz", gzip(&[b'a'; 5000])), ("a.jsonl", record(2001)), ("a.jsonl", record(2 << 20))]
     {
         let error = only(name, bytes).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::TooLarge);
-        assert_fails(Err::<(), _>(error), &[name, "1000", "--max-bytes"]);
+        assert_fails(Err::<(), _>(error), &[name, "2000", "--max-bytes"]);
     }
 }
 

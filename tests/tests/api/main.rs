@@ -1,6 +1,8 @@
 //! Tests through the public API, in one binary so that candle is linked once.
 
 mod checkpoints;
+mod corpora;
+mod documents;
 mod encoder;
 mod formats;
 mod head;

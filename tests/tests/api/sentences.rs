@@ -120,8 +120,9 @@ fn a_heading_is_not_part_of_a_sentence() {
 fn lists_and_caseless_lines_are_not_headings() {
     assert_splits("시는 AI 상담 창구를 열었다\n|이용료는 없다.");
     assert_splits("Buy milk\n|Call the bank\n|Fix the gate");
-    assert_splits(
-        "We agreed on this.\n|- paint the shed\n|- mend the roof\n|1. Work starts in May.",
+    assert_eq!(
+        split("We agreed on this.\n- paint the shed\n• mend the roof\n1. Work starts in May."),
+        ["We agreed on this.", "paint the shed", "mend the roof", "1. Work starts in May."]
     );
 }
 

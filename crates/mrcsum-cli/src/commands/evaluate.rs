@@ -16,7 +16,7 @@ use crate::stop::Outcome;
 
 #[derive(Args)]
 pub(crate) struct Options {
-    /// JSON Lines whose records have a summary; - is standard input
+    /// A corpus or a folder whose records have a summary; - is standard input
     corpus: PathBuf,
     /// A model to measure; repeat it to compare others with the first
     #[arg(long = "model", short, value_name = "MODEL", required = true)]
@@ -52,7 +52,7 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
         models.iter().map(measure).collect()
     };
     let mut comparison = Comparison::new(&options.models);
-    let entries = entries(options.input.reader(), std::slice::from_ref(&options.corpus), console);
+    let entries = entries(options.input.reader()?, std::slice::from_ref(&options.corpus), console);
     for_each(entries, console, work, |row: Vec<_>| {
         comparison.add(&row);
         Ok(())

@@ -22,7 +22,7 @@ enum Method {
 
 #[derive(Args)]
 pub(crate) struct Options {
-    /// Text files, JSON Lines corpora or folders; - is standard input [default: -]
+    /// Documents, corpora or folders; - is standard input [default: -]
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// How to find them
@@ -82,7 +82,8 @@ fn extractor<'a>(options: &'a Options, console: &'a Console) -> Outcome<Extract<
 
 pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let extract = extractor(options, console)?;
-    let (several, entries) = has_several(entries(options.input.reader(), &options.inputs, console));
+    let (several, entries) =
+        has_several(entries(options.input.reader()?, &options.inputs, console));
     let work = |entry: Entry| {
         let document = entry.parse()?.into_document();
         let keywords = extract(&document)?;

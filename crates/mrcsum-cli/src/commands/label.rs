@@ -25,7 +25,7 @@ enum Method {
 
 #[derive(Args)]
 pub(crate) struct Options {
-    /// JSON Lines whose records have a summary; - is standard input
+    /// A corpus or a folder whose records have a summary; - is standard input
     corpus: PathBuf,
     /// How to pick the sentences
     #[arg(long, value_enum, default_value_t = Method::Greedy)]
@@ -57,7 +57,7 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
         ))
     };
     let (mut records, mut unlabelled) = (0, 0);
-    let entries = entries(options.input.reader(), std::slice::from_ref(&options.corpus), console);
+    let entries = entries(options.input.reader()?, std::slice::from_ref(&options.corpus), console);
     for_each(entries, console, work, |(line, is_empty)| {
         records += 1;
         unlabelled += usize::from(is_empty);

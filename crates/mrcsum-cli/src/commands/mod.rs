@@ -1,6 +1,7 @@
 //! One module for each subcommand: its flags, and what it prints.
 
 pub(crate) mod evaluate;
+pub(crate) mod extract;
 pub(crate) mod fetch;
 pub(crate) mod keywords;
 pub(crate) mod label;

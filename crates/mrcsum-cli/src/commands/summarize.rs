@@ -14,7 +14,7 @@ use crate::stop::{Outcome, Stop};
 
 #[derive(Args)]
 pub(crate) struct Options {
-    /// Text files, JSON Lines corpora or folders; - is standard input [default: -]
+    /// Documents, corpora or folders; - is standard input [default: -]
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// auto, news, paper, multilingual, lite, lead, lexrank, lsa, textrank, or a model folder
@@ -30,6 +30,9 @@ pub(crate) struct Options {
     /// How to print the result
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    /// Add to the JSON each document's `text`, which the offsets refer to
+    #[arg(long)]
+    with_text: bool,
     /// Write to this file
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -52,15 +55,17 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     if options.title.is_some() && query.is_some_and(|kind| kind != QueryKind::Title) {
         return Err(Stop::Usage("--title has no effect under that --query".into()));
     }
-    if options.resume && options.format != Format::Json {
-        return Err(Stop::Usage("--resume needs --format json".into()));
+    if (options.resume || options.with_text) && options.format != Format::Json {
+        let flag = if options.resume { "--resume" } else { "--with-text" };
+        return Err(Stop::Usage(format!("{flag} needs --format json")));
     }
     options
         .output
         .iter()
         .chain(&options.output_dir)
         .try_for_each(|output| check_apart(output, &options.inputs))?;
-    let (several, entries) = has_several(entries(options.input.reader(), &options.inputs, console));
+    let (several, entries) =
+        has_several(entries(options.input.reader()?, &options.inputs, console));
     let mut entries = entries.peekable();
     // A mistyped name should not cost a download, nor empty the output file.
     if let Some(Err(error)) = entries.next_if(|entry| !several && entry.is_err()) {
@@ -118,7 +123,7 @@ impl Options {
     fn render(&self, document: &Document, summary: &Summary, several: bool) -> String {
         let has_own_file = self.output_dir.is_some();
         match self.format {
-            Format::Json => json::summary(document, summary),
+            Format::Json => json::summary(document, summary, self.with_text),
             Format::Html if has_own_file => {
                 [html::START, &html::summary(document, summary), html::END].concat()
             }

@@ -41,7 +41,7 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
         .iter()
         .fold(Recipe::read(&options.recipe)?, |recipe, init| recipe.with_init(init));
     let training = Training::new(recipe, &options.train, &options.validation)
-        .reader(options.input.reader())
+        .reader(options.input.reader()?)
         .resume(options.resume)
         .progress(console);
     let training = options.cache.iter().fold(training, Training::cache);

@@ -157,3 +157,20 @@ fn a_closed_pipe_ends_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+#[test]
+fn a_pdfs_sentences_have_pages_and_offsets_into_the_extracted_text() {
+    let sandbox = Sandbox::new(&[]);
+    for name in ["wells.pdf", "scanned.pdf", "wells.html"] {
+        std::fs::copy(mrcsum_tests::fixture("files").join(name), sandbox.path(name)).unwrap();
+    }
+    let line = "summarize wells.pdf scanned.pdf wells.html --model lead --format json --with-text";
+    let rows = sandbox.run(line).ends(1, &["scanned.pdf", "OCR"]).rows();
+    let (last, text) = (&rows[0]["sentences"][4], rows[0]["text"].as_str().unwrap());
+    let [start, end] = ["start", "end"].map(|edge| last[edge].as_u64().unwrap() as usize);
+    assert_eq!((last["text"].as_str(), last["page"].as_u64()), (Some(&text[start..end]), Some(1)));
+    assert!(rows[1]["sentences"][4].get("page").is_none());
+    assert_eq!(sandbox.run("extract wells.pdf").out, format!("{text}\n"));
+    let all = sandbox.run("summarize wells.pdf --model lead --format json --all-sections").rows();
+    assert_eq!(all[0]["sentences"][6]["page"], 2);
+}

@@ -15,6 +15,8 @@ static SHIPPED: &[(&str, Embedded)] = &[
     ("news", mrcsum_model_news::FILES),
     #[cfg(feature = "lite")]
     ("lite", mrcsum_model_lite::FILES),
+    #[cfg(feature = "multilingual")]
+    ("multilingual", mrcsum_model_multilingual::FILES),
     #[cfg(feature = "paper")]
     ("paper", mrcsum_model_paper::FILES),
 ];

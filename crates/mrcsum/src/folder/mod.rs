@@ -1,4 +1,4 @@
-//! Model folders: their files, on disk or embedded. `docs/formats.md` describes them.
+//! Model folders: their files, on disk or embedded. `docs/stored.md` describes them.
 
 mod config;
 mod feature_scale;

@@ -24,7 +24,11 @@ pub(super) struct Corpora {
 
 impl Corpora {
     /// Reads `paths`, warning of each bad record. A corpus with no good one is an error.
-    pub(super) fn read(paths: &[PathBuf], reader: Reader, progress: &dyn Progress) -> Result<Self> {
+    pub(super) fn read(
+        paths: &[PathBuf],
+        reader: &Reader,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
         let mut corpora = Self { samples: Vec::new(), bad_records: 0 };
         for path in paths {
             path.metadata().map_err(|error| Error::io(path, error))?;

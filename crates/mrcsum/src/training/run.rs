@@ -142,8 +142,8 @@ impl<'a> Training<'a> {
             .as_ref()
             .map(|init| start::inherited(init, &config, &params.variables()))
             .transpose()?;
-        let train = Corpora::read(&self.train, self.reader, progress)?;
-        let validation = Corpora::read(&self.validation, self.reader, progress)?;
+        let train = Corpora::read(&self.train, &self.reader, progress)?;
+        let validation = Corpora::read(&self.validation, &self.reader, progress)?;
 
         let named = recipe.data.labeler();
         let labeler = self.labeler.unwrap_or(&*named);

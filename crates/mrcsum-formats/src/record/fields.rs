@@ -1,7 +1,12 @@
 use mrcsum_core::Result;
+use serde::Deserialize;
 use serde_json::{Map, Number, Value};
 
+use super::names::plain;
+use crate::corpora::nesting;
+use crate::encoding::decode_unmarked;
 use crate::invalid;
+use crate::options::Options;
 
 /// A summary and the reference to score it against.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,20 +22,21 @@ pub struct Pair {
 
 /// A JSON object whose fields are checked as they are read. `null` counts as absent.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Fields(pub(crate) Map<String, Value>);
+pub(crate) struct Fields {
+    pub(crate) map: Map<String, Value>,
+    pub(crate) warnings: Vec<String>,
+}
 
 impl Fields {
-    pub(crate) fn parse(line: &[u8]) -> Result<Self> {
+    pub(crate) fn parse(json: Vec<u8>, options: &Options) -> Result<Self> {
+        options.check_depth(nesting(&json))?;
+        let (json, warning) = decode_unmarked(json, None)?;
         // Files joined with `cat` carry their byte order marks along.
-        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-        let line = str::from_utf8(line).map_err(|error| {
-            invalid(format!(
-                "byte {} is not valid UTF-8: save the file as UTF-8",
-                error.valid_up_to()
-            ))
-        })?;
-        match serde_json::from_str(line.trim_ascii_end()) {
-            Ok(Value::Object(fields)) => Ok(Self(fields)),
+        let mut parser =
+            serde_json::Deserializer::from_str(json.trim_start_matches('\u{feff}').trim_end());
+        parser.disable_recursion_limit();
+        match Value::deserialize(&mut parser).and_then(|value| parser.end().map(|()| value)) {
+            Ok(Value::Object(map)) => Ok(Self { map, warnings: warning.into_iter().collect() }),
             Ok(_) => Err(invalid("expected a JSON object")),
             Err(error) => Err(invalid(
                 format!("invalid JSON: {error}").replace(" at line 1 column", " at column"),
@@ -39,7 +45,35 @@ impl Fields {
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Value> {
-        self.0.get(name).filter(|value| !value.is_null())
+        self.map.get(name).filter(|value| !value.is_null())
+    }
+
+    pub(crate) fn take(&mut self, name: &str) -> Option<Value> {
+        self.map.remove(name)
+    }
+
+    pub(super) fn rename(&mut self, from: &str, to: &str) {
+        let value = self.map.remove(from);
+        self.map.extend(value.map(|value| (to.into(), value)));
+    }
+
+    /// Those of its keys that have a value, for a message.
+    pub(super) fn names(&self) -> String {
+        let names = self.map.keys().filter(|name| self.get(name).is_some()).take(20);
+        names.map(|name| format!("{name:.40}")).collect::<Vec<_>>().join(", ")
+    }
+
+    /// About the bytes of its texts.
+    pub(crate) fn size(&self) -> usize {
+        fn size(value: &Value) -> usize {
+            match value {
+                Value::String(text) => text.len(),
+                Value::Array(values) => values.iter().map(size).sum(),
+                Value::Object(map) => map.values().map(size).sum(),
+                _ => 8,
+            }
+        }
+        self.map.values().map(size).sum()
     }
 
     /// The field `name`, if `read` takes it for what is `expected`.
@@ -78,9 +112,21 @@ impl Fields {
         self.read(name, "a string or a list of strings", read)
     }
 
-    pub(crate) fn pair(&self, place: &str) -> Result<Pair> {
+    pub(crate) fn pair(mut self, place: &str) -> Result<Pair> {
+        for name in ["id", "reference", "candidate"] {
+            if let Some(key) = self
+                .map
+                .keys()
+                .find(|key| !self.map.contains_key(name) && plain(key) == name)
+                .cloned()
+            {
+                self.rename(&key, name);
+            }
+        }
+        // An empty cell is an empty summary, and scores 0.
         let required = |name: &str| {
-            self.lines(name)?.ok_or_else(|| invalid(format!("the row has no `{name}`")))
+            let text = self.lines(name)?.or(self.map.contains_key(name).then(String::new));
+            text.ok_or_else(|| invalid(format!("the row has no `{name}`")))
         };
         Ok(Pair {
             id: self.id(place)?,

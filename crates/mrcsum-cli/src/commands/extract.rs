@@ -1,0 +1,41 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use mrcsum::formats::Entry;
+
+use super::{for_each, has_several, print, printable};
+use crate::args::{InputFlags, entries};
+use crate::console::Console;
+use crate::stop::Outcome;
+
+#[derive(Args)]
+pub(crate) struct Options {
+    /// Documents, corpora or folders; - is standard input [default: -]
+    #[arg(value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    input: InputFlags,
+}
+
+pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
+    let (several, entries) =
+        has_several(entries(options.input.reader()?, &options.inputs, console));
+    for_each(entries, console, Entry::parse, |record| {
+        let (id, document) = (printable(record.document().id()), record.document());
+        document
+            .warnings()
+            .iter()
+            .for_each(|warning| console.warn(format_args!("{id}: {warning}")));
+        // Each control character becomes as many bytes as it had, so that the offsets hold.
+        let text: String = document
+            .text()
+            .chars()
+            .map(|c| match c {
+                '\u{80}'..='\u{9f}' => '¤',
+                _ if c.is_control() && !c.is_ascii_whitespace() => '?',
+                _ => c,
+            })
+            .collect();
+        print(console, &if several { format!("==> {id} <==\n{text}\n\n") } else { text + "\n" })
+    })
+}

@@ -1,0 +1,143 @@
+//! Markdown without its markup: no code blocks, tables, pictures, notes or link targets.
+
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
+
+use super::Extracted;
+
+/// The longest Pandoc citation or note that is taken out, in bytes.
+const LONGEST_ASIDE: usize = 600;
+
+/// Whether a text that is not named as Markdown has markup that prose would not.
+pub(super) fn is_marked(text: &str) -> bool {
+    let any_line = |test: fn(&str) -> bool| text.split(['\n', '\r']).any(test);
+    let signs = [
+        any_line(|line| {
+            line.trim_start_matches(['#', '\u{feff}']).starts_with(' ') && line.contains("# ")
+        }),
+        any_line(|line| line.starts_with("```") || line.starts_with("~~~")),
+        any_line(|line| line.starts_with('|') && line.contains("--")),
+        text.contains("]("),
+        text.contains("**"),
+    ];
+    front_matter(text).is_some()
+        || text.contains("](http")
+        || signs.iter().filter(|&&sign| sign).count() > 1
+}
+
+/// The YAML or TOML at the top, and the rest.
+fn front_matter(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim_start_matches('\u{feff}').trim_start();
+    let fence = ["---", "+++"].into_iter().find(|fence| text.starts_with(fence))?;
+    let inside = text[3..].trim_start_matches(' ').strip_prefix(['\n', '\r'])?;
+    let key = inside.trim_start().split([':', '=']).next()?.trim_end();
+    let mut end = 0;
+    for line in inside.split_inclusive(['\n', '\r']).filter(|_| !key.contains(char::is_whitespace))
+    {
+        if [fence, "..."].contains(&line.trim_end()) {
+            return Some((&inside[..end], &inside[end + line.len()..]));
+        }
+        end += line.len();
+    }
+    None
+}
+
+/// A title may be quoted, and may go on in indented lines.
+fn title(front_matter: &str) -> Option<String> {
+    fn value(line: &str) -> Option<&str> {
+        line.strip_prefix("title")
+            .or(line.strip_prefix("Title"))?
+            .trim_start()
+            .strip_prefix([':', '='])
+    }
+    let mut lines = front_matter.lines().skip_while(|line| value(line).is_none());
+    let first = value(lines.next()?)?.trim().trim_start_matches(['>', '|']).trim_start_matches('-');
+    let rest = lines.take_while(|line| line.starts_with([' ', '\t'])).map(str::trim);
+    let title = std::iter::once(first).chain(rest).collect::<Vec<_>>().join(" ");
+    let title = title.trim();
+    let unquoted = |quote: char| title.strip_prefix(quote)?.strip_suffix(quote);
+    Some(
+        unquoted('\'')
+            .map(|inner| inner.replace("''", "'"))
+            .or(unquoted('"').map(|inner| inner.replace("\\\"", "\"")))
+            .unwrap_or(title.into()),
+    )
+}
+
+pub(super) fn read(text: &str) -> Extracted {
+    let text = text
+        .trim_start_matches('\u{feff}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+        .replace('\u{a0}', " ");
+    let (front, body) = front_matter(&text).unwrap_or(("", &text));
+    let mut extracted = Extracted::default();
+    title(front).iter().for_each(|title| extracted.prose.title(title));
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_FOOTNOTES
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_TASKLISTS
+        | Options::ENABLE_HEADING_ATTRIBUTES
+        | Options::ENABLE_GFM
+        | Options::ENABLE_MATH;
+    let (mut block, mut hidden) = (String::new(), 0_usize);
+    for event in Parser::new_ext(body, options) {
+        let mut end_block = |level: Option<usize>| {
+            let text = without_asides(&std::mem::take(&mut block));
+            match level {
+                Some(_) => extracted.prose.heading(&text, level),
+                None if text.contains(char::is_alphanumeric) => extracted.prose.paragraph(&text),
+                None => {}
+            }
+        };
+        match event {
+            Event::Start(tag) if hidden > 0 || is_hidden(&tag) => hidden += 1,
+            Event::End(_) if hidden > 0 => hidden -= 1,
+            _ if hidden > 0 => {}
+            Event::Start(Tag::Paragraph | Tag::Item | Tag::Heading { .. })
+            | Event::End(TagEnd::Paragraph | TagEnd::Item) => end_block(None),
+            Event::End(TagEnd::Heading(level)) => end_block(Some(level as usize)),
+            Event::Text(text) | Event::Code(text) => block += &text,
+            // As likely two prices as a formula.
+            Event::InlineMath(text) => block.extend(["$", &text, "$"]),
+            Event::SoftBreak | Event::HardBreak | Event::DisplayMath(_) => block.push(' '),
+            Event::InlineHtml(tag) if tag.starts_with("<br") => block.push(' '),
+            _ => {}
+        }
+    }
+    extracted
+}
+
+fn is_hidden(tag: &Tag<'_>) -> bool {
+    matches!(
+        tag,
+        Tag::CodeBlock(_)
+            | Tag::Table(_)
+            | Tag::Image { .. }
+            | Tag::HtmlBlock
+            | Tag::FootnoteDefinition(_)
+            | Tag::Strikethrough
+            | Tag::Link { link_type: LinkType::Autolink, .. }
+    )
+}
+
+/// `text` without Pandoc's citations, `[see @alder2011]`, and its notes, `^[as here]`.
+fn without_asides(text: &str) -> String {
+    let (mut kept, mut rest) = (String::new(), text);
+    while let Some((before, after)) = rest.split_once('[') {
+        let inside = after[..after.floor_char_boundary(LONGEST_ASIDE)]
+            .split_once(']')
+            .map(|(inside, _)| inside);
+        let cites = |inside: &str| inside.split([' ', '-']).any(|word| word.starts_with('@'));
+        match inside.filter(|inside| before.ends_with('^') || cites(inside)) {
+            Some(inside) => {
+                kept += before.trim_end_matches(['^', ' ']);
+                rest = &after[inside.len() + 1..];
+            }
+            None => {
+                kept.extend([before, "["]);
+                rest = after;
+            }
+        }
+    }
+    kept + rest
+}

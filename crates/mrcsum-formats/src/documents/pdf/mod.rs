@@ -1,0 +1,43 @@
+//! A PDF's running text. It holds only letters and their places, so the rest is inferred:
+//!
+//! ```text
+//! glyphs -> segments of lines -> without page furniture -> lines in reading order -> paragraphs
+//! ```
+
+mod columns;
+mod flow;
+mod furniture;
+mod glyphs;
+mod hyphens;
+mod inflation;
+mod segments;
+
+use mrcsum_core::Result;
+
+use super::Extracted;
+use crate::guard::guarded;
+use crate::invalid;
+use crate::options::{Options, Size};
+
+pub(super) fn read(bytes: Vec<u8>, options: &Options) -> Result<Extracted> {
+    // The parser would rebuild what is left of such a file without a word.
+    let tail = &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+    if memchr::memmem::find(&tail[tail.len().saturating_sub(2048)..], b"%%EOF").is_none() {
+        return Err(invalid("the PDF is cut off: its end mark is missing"));
+    }
+    inflation::check(&bytes, options)?;
+    let mut pages = Vec::new();
+    let mut size = 0;
+    let survey = guarded("PDF", || {
+        glyphs::for_each_page(bytes, options, |height, glyphs| {
+            let segments = segments::of(glyphs);
+            size += segments.iter().map(|segment| segment.text.len()).sum::<usize>();
+            pages.push(segments::Page { height, segments });
+            options.check(Size::Text, size)
+        })
+    })??;
+    let warnings = survey.judge()?;
+    segments::mark_bold(&mut pages, &survey.inks);
+    furniture::remove(&mut pages);
+    Ok(Extracted { prose: flow::prose(pages), summary: None, warnings })
+}

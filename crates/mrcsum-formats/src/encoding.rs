@@ -1,0 +1,147 @@
+//! Bytes as text.
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use mrcsum_core::Result;
+
+use crate::options::Options;
+use crate::{Stream, invalid};
+
+/// Text, and a warning if its encoding had to be guessed.
+pub(crate) type Decoded = (String, Option<String>);
+
+/// The encoding with this label, or with the name that Python or Windows has for it.
+pub(crate) fn named(label: &str) -> Option<&'static Encoding> {
+    let label = label.to_lowercase().replace('_', "-");
+    let label = match label.as_str() {
+        "cp949" | "ms949" | "uhc" | "euckr" => "euc-kr",
+        "cp932" => "shift-jis",
+        "latin-1" => "latin1",
+        "utf-8-sig" => "utf-8",
+        "utf16" | "utf-16-le" => "utf-16le",
+        "utf-16-be" => "utf-16be",
+        other => other,
+    };
+    Encoding::for_label_no_replacement(label.as_bytes())
+}
+
+/// The encoding that a byte order mark, the user or the zeros of UTF-16 leave no doubt about.
+pub(crate) fn certain(head: &[u8], options: &Options) -> Option<&'static Encoding> {
+    let pairs = head[..head.len().min(1024)].as_chunks::<2>().0;
+    // Spaces and punctuation have a zero byte in any language.
+    let plain = |low: usize| {
+        let is_plain =
+            |pair: &&[u8; 2]| pair[1 - low] == 0 && matches!(pair[low], 9..=13 | 32..=126);
+        pairs.iter().filter(is_plain).count()
+    };
+    let unmarked = || match (plain(0), plain(1)) {
+        _ if pairs.contains(&[0, 0]) => None,
+        (little, big) if little > 4 * big + 1 && 8 * little > pairs.len() => Some(UTF_16LE),
+        (little, big) if big > 4 * little + 1 && 8 * big > pairs.len() => Some(UTF_16BE),
+        _ => None,
+    };
+    Encoding::for_bom(head).map(|(encoding, _)| encoding).or(options.encoding).or_else(unmarked)
+}
+
+/// `stream` in UTF-8. With no `encoding` its bytes are left as they are.
+pub(crate) fn transcoded<'a>(
+    stream: Stream<'a>,
+    encoding: Option<&'static Encoding>,
+) -> Stream<'a> {
+    let mut builder = DecodeReaderBytesBuilder::new();
+    builder.encoding(encoding.filter(|&encoding| encoding != UTF_8));
+    Box::new(builder.bom_override(true).utf8_passthru(true).strip_bom(true).build(stream))
+}
+
+/// Decodes a whole file, which may have `declared` its encoding.
+///
+/// UTF-8 is kept byte for byte, its byte order mark included, so that offsets point into the file.
+pub(crate) fn decode(
+    bytes: Vec<u8>,
+    declared: Option<&'static Encoding>,
+    options: &Options,
+) -> Result<Decoded> {
+    let decoded = match certain(&bytes, options) {
+        Some(encoding) if encoding == UTF_8 => (
+            String::from_utf8(bytes).map_err(|error| {
+                invalid(format!("byte {} is not valid UTF-8", error.utf8_error().valid_up_to()))
+            })?,
+            None,
+        ),
+        Some(encoding) => (strictly(&bytes, encoding)?, None),
+        // A file that was saved again as UTF-8 keeps its old declaration.
+        None => decode_unmarked(bytes, declared)?,
+    };
+    if decoded.0.contains('\0') || is_mostly_controls(&decoded.0) {
+        return Err(invalid("it holds binary data, so it is not text in a format that is read"));
+    }
+    Ok(decoded)
+}
+
+/// Takes the bytes for UTF-8 if they are that, and otherwise for `declared` or for a guess.
+pub(crate) fn decode_unmarked(
+    bytes: Vec<u8>,
+    declared: Option<&'static Encoding>,
+) -> Result<Decoded> {
+    let error = match String::from_utf8(bytes) {
+        Ok(text) => return Ok((text, None)),
+        Err(error) => error,
+    };
+    let bytes = error.as_bytes();
+    if let Some(encoding) = declared.filter(|encoding| encoding.output_encoding() != UTF_8) {
+        return Ok((strictly(bytes, encoding)?, None));
+    }
+    let Some(encoding) = guess(bytes) else {
+        let valid = error.utf8_error().valid_up_to();
+        return Err(invalid(format!(
+            "byte {valid} is not valid UTF-8, though most of the text is: it is cut off, or mixes encodings"
+        )));
+    };
+    Ok((strictly(bytes, encoding)?, Some(guess_warning(encoding))))
+}
+
+/// The legacy encoding of `bytes`, unless they look like UTF-8. Read as a legacy encoding, damaged
+/// UTF-8 would turn every good character into two wrong ones.
+pub(crate) fn guess(bytes: &[u8]) -> Option<&'static Encoding> {
+    let chunks = || bytes.utf8_chunks();
+    let good: usize =
+        chunks().map(|chunk| chunk.valid().chars().filter(|c| !c.is_ascii()).count()).sum();
+    (good < chunks().filter(|chunk| !chunk.invalid().is_empty()).count()).then(|| {
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(&bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(16)..], false);
+        detector.guess(None, Utf8Detection::Deny)
+    })
+}
+
+pub(crate) fn guess_warning(encoding: &'static Encoding) -> String {
+    format!("not UTF-8; read as {}, and --encoding names another", encoding.name())
+}
+
+fn strictly(bytes: &[u8], encoding: &'static Encoding) -> Result<String> {
+    match encoding.decode(bytes) {
+        (text, _, false) => Ok(text.into()),
+        _ => Err(invalid(format!(
+            "it is cut off, or is not text in {}; --encoding names another",
+            encoding.name()
+        ))),
+    }
+}
+
+fn is_mostly_controls(text: &str) -> bool {
+    let is_control =
+        |c: &char| c.is_control() && !c.is_whitespace() && !matches!(c, '\u{1a}' | '\u{1b}');
+    let count = text.chars().filter(is_control).count();
+    count > 4 && 40 * count > text.len()
+}
+
+/// The encoding that an XML declaration or an HTML `<meta>` near the start of `bytes` names.
+pub(crate) fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
+    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(1 << 16)]).to_lowercase();
+    let tags = head.split('<').filter_map(|tag| tag.split('>').next());
+    tags.filter(|tag| tag.starts_with("meta") || tag.starts_with("?xml")).find_map(|tag| {
+        let (_, value) = tag.split_once("charset").or_else(|| tag.split_once("encoding"))?;
+        let value = value.trim_start_matches(['=', ' ', '"', '\'']);
+        named(value.split(['"', '\'', ';', ' ', '/']).next()?)
+    })
+}

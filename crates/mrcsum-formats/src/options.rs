@@ -1,0 +1,63 @@
+use encoding_rs::Encoding;
+use mrcsum_core::{Error, ErrorKind, Result};
+use mrcsum_text::Splitter;
+
+use crate::Field;
+
+/// What a [`Reader`](crate::Reader) and its entries share.
+#[derive(Clone, Debug)]
+pub(crate) struct Options {
+    pub(crate) splitter: Splitter,
+    pub(crate) max_bytes: usize,
+    pub(crate) max_depth: usize,
+    pub(crate) encoding: Option<&'static Encoding>,
+    pub(crate) fields: Vec<(Field, String)>,
+}
+
+/// What has a limit on its size. Each is a multiple of the limit on text.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Size {
+    Text,
+    /// A record or a marked-up file holds more than its text.
+    Markup,
+    /// A PDF or a Word file holds pictures too. It also bounds what a PDF's streams inflate to.
+    Binary,
+}
+
+impl Options {
+    pub(crate) fn limit(&self, size: Size) -> usize {
+        match size {
+            Size::Text => self.max_bytes,
+            Size::Markup => self.max_bytes.saturating_mul(4).max(1 << 20),
+            Size::Binary => self.max_bytes.saturating_mul(16).max(1 << 20),
+        }
+    }
+
+    pub(crate) fn check(&self, size: Size, bytes: usize) -> Result<()> {
+        if bytes > self.limit(size) { Err(self.too_large(size)) } else { Ok(()) }
+    }
+
+    pub(crate) fn too_large(&self, size: Size) -> Error {
+        let (limit, text) = (self.limit(size), self.max_bytes);
+        let cause = match size {
+            Size::Text => {
+                format!("the document is over the limit of {text} bytes; --max-bytes raises it")
+            }
+            _ => format!(
+                "unpacked, it is over the {limit} bytes allowed for {text} bytes of text; --max-bytes raises both"
+            ),
+        };
+        Error::new(ErrorKind::TooLarge, cause)
+    }
+
+    pub(crate) fn check_depth(&self, depth: usize) -> Result<()> {
+        if depth <= self.max_depth {
+            return Ok(());
+        }
+        let cause = format!(
+            "it is nested deeper than the limit of {}; --max-depth raises it",
+            self.max_depth
+        );
+        Err(Error::new(ErrorKind::TooLarge, cause))
+    }
+}

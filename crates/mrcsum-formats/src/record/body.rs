@@ -1,0 +1,98 @@
+//! A record's `text`, `sentences` or `sections` as a document.
+
+use mrcsum_core::{Document, Error, ErrorKind, Result, TextRange};
+use serde_json::Value;
+
+use super::fields::{Fields, strings};
+use crate::invalid;
+use crate::options::{Options, Size};
+
+pub(super) fn body(fields: &Fields, options: &Options) -> Result<Document> {
+    let within_limit = |bytes: usize| options.check(Size::Text, bytes);
+    let text = fields.read("text", "a string", Value::as_str)?;
+    within_limit(text.map_or(0, str::len))?;
+    let sections = fields
+        .read("sections", "a list of {heading, text}", sections)?
+        .filter(|sections| !sections.is_empty());
+    within_limit(
+        sections.iter().flatten().map(|(heading, text)| heading.len() + text.len()).sum(),
+    )?;
+    let split = match (text, sections) {
+        (Some(text), Some(_)) => Some(
+            options
+                .splitter
+                .parse(text)
+                .with_warning("`sections` was not read, since the record has `text`"),
+        ),
+        (Some(text), None) => Some(options.splitter.parse(text)),
+        (None, sections) => sections.map(|sections| options.splitter.parse_sections(sections)),
+    };
+    let Some(sentences) = fields.read("sentences", "a list of strings", strings)? else {
+        return split.ok_or_else(|| match fields.map.contains_key("text") {
+            true => Error::new(ErrorKind::EmptyDocument, "the document is empty"),
+            false => invalid(format!(
+                "the record has no text under a usual name, and --text-field names another; it has: {}",
+                fields.names()
+            )),
+        });
+    };
+    within_limit(sentences.iter().map(|sentence| sentence.len()).sum())?;
+    Ok(match split {
+        // A labelled paper keeps its sections.
+        Some(split)
+            if split
+                .sentences()
+                .iter()
+                .map(|sentence| sentence.text())
+                .eq(sentences.iter().copied()) =>
+        {
+            split
+        }
+        split => split
+            .and_then(|split| locate(&split, &sentences))
+            .unwrap_or_else(|| Document::from_sentences(&sentences)),
+    })
+}
+
+fn sections(value: &Value) -> Option<Vec<(&str, &str)>> {
+    fn section(value: &Value) -> Option<(&str, &str)> {
+        let heading = value.get("heading").filter(|heading| !heading.is_null());
+        Some((heading.map_or(Some(""), Value::as_str)?, value.get("text")?.as_str()?))
+    }
+    value.as_array()?.iter().map(section).collect()
+}
+
+/// Given `sentences` as ranges of the text of `split`, and under its headings, if they all stand in
+/// it in order.
+fn locate(split: &Document, sentences: &[&str]) -> Option<Document> {
+    let text = split.text();
+    // The text with each run of white space made one space, and where each of its words came from.
+    let (mut collapsed, mut origins) = (String::new(), Vec::new());
+    for word in text.split_whitespace() {
+        origins.push((collapsed.len(), word.as_ptr().addr() - text.as_ptr().addr()));
+        collapsed.extend([word, " "]);
+    }
+    let origin = |at: usize| {
+        let (here, there) = origins[origins.partition_point(|&(start, _)| start <= at) - 1];
+        there + at - here
+    };
+    let (mut builder, mut at) = (Document::builder(text), 0);
+    let mut headings = split
+        .sections()
+        .iter()
+        .filter_map(|section| Some((section.heading_range()?, section.kind())))
+        .peekable();
+    for sentence in sentences {
+        let sentence = sentence.split_whitespace().collect::<Vec<_>>().join(" ");
+        let start = at + collapsed[at..].find(&sentence).filter(|_| !sentence.is_empty())?;
+        at = start + sentence.len();
+        while let Some((heading, kind)) =
+            headings.next_if(|(heading, _)| heading.end() <= origin(start))
+        {
+            // It fails only where a given sentence took the heading in, which is the giver's choice.
+            let _ = builder.heading(heading, kind);
+        }
+        builder.sentence(TextRange::new(origin(start), origin(at))).ok()?;
+    }
+    Some(builder.build())
+}

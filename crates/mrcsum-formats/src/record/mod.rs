@@ -1,0 +1,193 @@
+//! Records: their fields' names, their shapes, and their labels.
+
+mod benchmarks;
+mod body;
+mod fields;
+pub(crate) mod names;
+
+use mrcsum_core::{Document, Error, ErrorKind, Result};
+use serde_json::{Map, Value, json};
+
+pub(crate) use fields::Fields;
+pub use fields::Pair;
+pub use names::Field;
+
+use crate::invalid;
+use crate::options::Options;
+
+/// The version of the labels that [`Record::to_labelled_json`] writes.
+const LABELS_VERSION: u64 = 1;
+
+/// A document, and what its corpus says about it.
+#[derive(Clone, Debug)]
+pub struct Record {
+    document: Document,
+    place: String,
+    /// Or why it cannot be read, which only those who need it are told.
+    summary: Result<Option<String>>,
+    fields: Fields,
+}
+
+impl Record {
+    pub(crate) fn from_document(
+        document: Document,
+        summary: Option<String>,
+        place: &str,
+    ) -> Result<Self> {
+        if document.require_sentences().is_err() {
+            let has_heading = document.sections().iter().any(|section| section.heading().is_some());
+            let cause = if has_heading {
+                "the document is empty but for its headings"
+            } else {
+                "the document is empty"
+            };
+            return Err(Error::new(ErrorKind::EmptyDocument, cause));
+        }
+        Ok(Self {
+            document: document.with_id(place),
+            place: place.into(),
+            summary: Ok(summary),
+            fields: Fields::default(),
+        })
+    }
+
+    pub(crate) fn from_fields(mut fields: Fields, place: &str, options: &Options) -> Result<Self> {
+        benchmarks::unwrap(&mut fields, options.splitter.keeps_all_sections());
+        let problem = names::standardize(&mut fields, options)?;
+        benchmarks::flatten(&mut fields);
+        // A record says what its title is, so a first heading is not taken for one.
+        let title = |value: &Value| {
+            value.as_str().map(String::from).or(value.as_number().map(ToString::to_string))
+        };
+        let title = fields.read("title", "a string", title)?.unwrap_or_default();
+        let document = body::body(&fields, options)?.with_title(&title);
+        let document =
+            std::mem::take(&mut fields.warnings).into_iter().fold(document, Document::with_warning);
+        let record = Self::from_document(document, None, place)?;
+        Ok(Self {
+            document: record.document.with_id(fields.id(place)?),
+            summary: problem
+                .map_or_else(|| fields.lines("summary"), |problem| Err(invalid(problem))),
+            fields,
+            ..record
+        })
+    }
+
+    /// The document.
+    pub fn document(&self) -> &Document {
+        &self.document
+    }
+
+    /// The document, without the rest.
+    pub fn into_document(self) -> Document {
+        self.document
+    }
+
+    /// See [`Entry::place`](crate::Entry::place).
+    pub fn place(&self) -> &str {
+        &self.place
+    }
+
+    /// The reference summary.
+    pub fn summary(&self) -> Option<&str> {
+        self.summary.as_ref().ok()?.as_deref()
+    }
+
+    /// The reference summary, or an error that names the record if it has none or a blank one.
+    pub fn require_summary(&self) -> Result<&str> {
+        self.summary.as_ref().map_err(|error| error.clone().at(&self.place))?;
+        self.summary().filter(|summary| !summary.trim().is_empty()).ok_or_else(|| {
+            invalid("the record has no `summary`; --summary-field names another").at(&self.place)
+        })
+    }
+
+    /// The indices of the sentences that were labelled as its summary.
+    pub fn extract(&self) -> Result<Option<Vec<usize>>> {
+        extract(&self.fields, self.document.sentences().len())
+            .map_err(|error| error.at(&self.place))
+    }
+
+    /// The soft target of each sentence.
+    pub fn targets(&self) -> Result<Option<Vec<f32>>> {
+        let target = |value: &Value| {
+            value.as_f64().filter(|target| (0.0..=1.0).contains(target)).map(|target| target as f32)
+        };
+        let targets = |value: &Value| {
+            value
+                .as_array()
+                .filter(|all| all.len() == self.document.sentences().len())?
+                .iter()
+                .map(target)
+                .collect()
+        };
+        self.fields
+            .read("targets", "a number from 0 to 1 for each sentence", targets)
+            .map_err(|error| error.at(&self.place))
+    }
+
+    /// The record as a line of a corpus, with all its fields and with `sentences`, `extract`,
+    /// any soft `targets` and the `labeler`'s settings.
+    pub fn to_labelled_json(
+        &self,
+        extract: &[usize],
+        targets: Option<&[f32]>,
+        settings: &[(&str, String)],
+    ) -> String {
+        let mut labeler: Map<String, Value> =
+            settings.iter().map(|(name, value)| ((*name).into(), value.as_str().into())).collect();
+        labeler.insert("format_version".into(), LABELS_VERSION.into());
+        let mut fields =
+            if self.fields.map.is_empty() { self.as_fields() } else { self.fields.map.clone() };
+        fields.entry("id").or_insert_with(|| self.document.id().into());
+        if self.fields.get("sentences").is_none() {
+            fields.insert(
+                "sentences".into(),
+                self.document.sentences().iter().map(|sentence| sentence.text()).collect(),
+            );
+        }
+        fields.insert("extract".into(), extract.into());
+        fields.remove("targets");
+        let rounded = |target: &f32| (f64::from(*target) * 1e4).round() / 1e4;
+        fields.extend(
+            targets.map(|targets| ("targets".into(), targets.iter().map(rounded).collect())),
+        );
+        fields.insert("labeler".into(), labeler.into());
+        Value::Object(fields).to_string()
+    }
+
+    /// The fields of a document that was a file of its own.
+    fn as_fields(&self) -> Map<String, Value> {
+        let sections = self.document.sections().iter().map(|section| {
+            let sentences = &self.document.sentences()[section.sentences()];
+            let text =
+                sentences.iter().map(|sentence| sentence.text()).collect::<Vec<_>>().join(" ");
+            json!({"heading": section.heading(), "text": text})
+        });
+        let fields = [
+            ("title", json!(self.document.title())),
+            ("summary", json!(self.summary())),
+            ("sections", sections.collect()),
+        ];
+        fields.into_iter().map(|(name, value)| (name.into(), value)).collect()
+    }
+}
+
+fn extract(fields: &Fields, sentences: usize) -> Result<Option<Vec<usize>>> {
+    let version = fields.get("labeler").and_then(|labeler| labeler["format_version"].as_u64());
+    if let Some(version) = version.filter(|&version| version > LABELS_VERSION) {
+        return Err(invalid(format!(
+            "labels of format version {version} are newer than this mrcsum reads: upgrade mrcsum"
+        )));
+    }
+    let indices = |value: &Value| {
+        value.as_array()?.iter().map(|index| index.as_u64()?.try_into().ok()).collect()
+    };
+    let extract: Option<Vec<usize>> =
+        fields.read("extract", "a list of sentence indices from 0", indices)?;
+    if let Some(index) = extract.iter().flatten().find(|&&index| index >= sentences) {
+        return Err(invalid(format!(
+            "`extract` has index {index}, but there are {sentences} sentences, counted from 0"
+        )));
+    }
+    Ok(extract)
+}

@@ -1,0 +1,1 @@
+<w:document><w:style w:styleId="1"><w:name w:val="heading 1"/><w:basedOn w:val="1"/></w:style><w:p><w:pPr><w:pStyle w:val="1"/><w:outlineLvl w:val="0"/></w:pPr><w:r><w:t>Top</w:t></w:r></w:p><w:tbl><w:p><w:r><w:rPr><w:vanish/></w:rPr><w:t>It &amp; fell.</w:t><w:tab/></w:r></w:p></w:tbl></w:document>

@@ -1,0 +1,137 @@
+//! What is fuzzed. Each input that once broke a target is in `findings/TARGET`, and is a test.
+
+use std::io::{Cursor, Write};
+
+use mrcsum::formats::Reader;
+use mrcsum::query::TextRank;
+use mrcsum::{KeywordExtractor, Length, Loader, Model};
+use mrcsum_tests::{TEXT4, fixture};
+
+/// Feeds `data` to `target`. It may be refused, but must not cause a panic.
+pub fn run(target: &str, data: &[u8]) {
+    match target {
+        "text" => ["a.txt", "a.md"].into_iter().for_each(|name| read(name, data)),
+        "json" => read("a.json", data),
+        "table" => read("a.csv", data),
+        "markup" => {
+            read("a.xml", data);
+            read("a.docx", &word_file(data));
+        }
+        "pdf" => read("a.pdf", &page(data)),
+        "model" => model_folder(data),
+        _ => panic!("there is no target {target}"),
+    }
+}
+
+fn read(name: &str, data: &[u8]) {
+    for entry in Reader::new().with_max_bytes(1 << 16).read(name, data) {
+        let record = match entry.and_then(|entry| entry.parse()) {
+            Ok(record) => record,
+            Err(error) => {
+                assert!(error.to_string().starts_with(name), "{error}");
+                continue;
+            }
+        };
+        let (document, mut end) = (record.document(), 0);
+        for sentence in document.sentences() {
+            let slice = &document.text()[sentence.range()];
+            assert!(slice.split_whitespace().eq(sentence.text().split_whitespace()));
+            assert!(
+                std::mem::replace(&mut end, sentence.range().end()) <= sentence.range().start()
+            );
+        }
+        let _ = (record.extract(), record.targets(), record.to_labelled_json(&[0], None, &[]));
+        if name == "a.txt" {
+            TextRank::new().keywords(document, 3).expect("keywords");
+            let lead = Model::load("lead").expect("a baseline");
+            lead.summarize(document, Length::Auto).expect("a summary");
+        }
+    }
+}
+
+fn word_file(xml: &[u8]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let stored =
+        zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    for name in ["word/document.xml", "word/styles.xml"] {
+        zip.start_file(name, stored).expect("a part");
+        zip.write_all(xml).expect("memory");
+    }
+    zip.finish().expect("an archive").into_inner()
+}
+
+/// A whole PDF is taken as it is. Anything else is the content of two pages, which reaches the
+/// layout far more often.
+fn page(data: &[u8]) -> Vec<u8> {
+    if data.starts_with(b"%PDF") {
+        return data.to_vec();
+    }
+    let font =
+        |name| format!("<</Type/Font/Subtype/Type1/BaseFont/{name}/Encoding/WinAnsiEncoding>>");
+    let page = format!(
+        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents 5 0 R/Resources<</Font<</F1{}/F2{}/F3{}>>>>>>",
+        font("Helvetica"),
+        font("Times-Roman"),
+        font("Times-Bold")
+    );
+    let head = format!(
+        "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R 4 0 R]/Count 2>>endobj\n\
+         3 0 obj{page}endobj\n4 0 obj{page}endobj\n5 0 obj<</Length {}>>stream\n",
+        data.len()
+    );
+    [head.as_bytes(), data, b"\nendstream endobj\ntrailer<</Root 1 0 R>>\n%%EOF"].concat()
+}
+
+/// The first byte says which file of a model or of its encoder the rest replaces.
+fn model_folder(data: &[u8]) {
+    const FILES: [&str; 8] = [
+        "model/config.json",
+        "model/weights.safetensors",
+        "model/vocabulary.json",
+        "model/topics.safetensors",
+        "encoder/config.json",
+        "encoder/pytorch_model.bin",
+        "tstr/config.json",
+        "tstr/weights.safetensors",
+    ];
+    let Some((which, bytes)) = data.split_first() else { return };
+    let (name, root) = (FILES[usize::from(which % 8)], tempfile::tempdir().expect("a folder"));
+    let (model, source) = if name.starts_with("tstr") {
+        ("tstr", "stored/v1/tstr-model")
+    } else {
+        ("model", "stored/v1/model")
+    };
+    for (folder, source) in [(model, source), ("encoder", "encoders/bert")] {
+        std::fs::create_dir(root.path().join(folder)).expect("a folder");
+        for file in fixture(source).read_dir().expect("a fixture").flatten() {
+            if !(name.ends_with(".bin") && file.file_name() == "model.safetensors") {
+                std::fs::copy(file.path(), root.path().join(folder).join(file.file_name()))
+                    .expect("a copy");
+            }
+        }
+    }
+    std::fs::write(root.path().join(name), bytes).expect("a file");
+    let loader = Loader::new().encoder_folder(root.path().join("encoder"));
+    if let Ok(model) = loader.load(&root.path().join(model).to_string_lossy()) {
+        let _ = model.summarize_text(TEXT4, Length::Auto);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_finding_panics_again() {
+        let targets = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("findings").read_dir();
+        let mut count = 0;
+        for target in targets.unwrap().map(Result::unwrap) {
+            for finding in target.path().read_dir().unwrap().map(Result::unwrap) {
+                super::run(
+                    &target.file_name().to_string_lossy(),
+                    &std::fs::read(finding.path()).unwrap(),
+                );
+                count += 1;
+            }
+        }
+        assert!(count > 0);
+    }
+}

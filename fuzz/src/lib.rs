@@ -105,7 +105,9 @@ fn model_folder(data: &[u8]) {
         std::fs::create_dir(root.path().join(folder)).expect("a folder");
         for file in fixture(source).read_dir().expect("a fixture").flatten() {
             if !(name.ends_with(".bin") && file.file_name() == "model.safetensors") {
-                std::fs::copy(file.path(), root.path().join(folder).join(file.file_name()))
+                // Not `fs::copy`, which fails when libFuzzer's timer interrupts it.
+                let bytes = std::fs::read(file.path()).expect("a fixture");
+                std::fs::write(root.path().join(folder).join(file.file_name()), bytes)
                     .expect("a copy");
             }
         }

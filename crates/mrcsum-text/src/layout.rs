@@ -154,7 +154,8 @@ fn is_rule(line: &str) -> bool {
 }
 
 pub(crate) fn is_bullet(line: &str) -> bool {
-    line.starts_with(['•', '◦', '▪']) || opens_with(line, &['-', '*', '+'])
+    line.starts_with(['•', '◦', '▪'])
+        || opens_with(line, &['-', '*', '+', '□', '■', '○', '●', '※', '▶', 'ㅇ'])
 }
 
 /// A list item's words. An item that is only a bullet stays whole.

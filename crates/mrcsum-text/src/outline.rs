@@ -29,6 +29,7 @@ pub(crate) fn kinds(text: &str, blocks: &[Block]) -> Vec<SectionKind> {
         kinds.push(outline.current);
     }
     bound_abstract(text, blocks, &mut kinds);
+    keep_prose_references(text, blocks, &mut kinds);
     kinds
 }
 
@@ -88,6 +89,32 @@ fn bound_abstract(text: &str, blocks: &[Block], kinds: &mut [SectionKind]) {
     }
     if words(text, &blocks[..start]) <= LONGEST_FRONT_MATTER {
         kinds[..start].fill(SectionKind::Abstract);
+    }
+}
+
+/// Outside a paper, `References` may head advice on hiring. A list of sources has years or links.
+fn keep_prose_references(text: &str, blocks: &[Block], kinds: &mut [SectionKind]) {
+    if kinds.iter().any(|kind| {
+        !matches!(kind, SectionKind::Other | SectionKind::References | SectionKind::Introduction)
+    }) {
+        return;
+    }
+    let listed = || {
+        let within =
+            blocks.iter().zip(&*kinds).filter(|&(_, &kind)| kind == SectionKind::References);
+        within
+            .filter(|(block, _)| matches!(block, Block::Paragraph(_)))
+            .map(|(block, _)| &text[block.range()])
+    };
+    let cites = |entry: &&str| {
+        entry.contains("://")
+            || entry.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() == 4)
+    };
+    if 2 * listed().filter(cites).count() < listed().count() {
+        kinds
+            .iter_mut()
+            .filter(|kind| **kind == SectionKind::References)
+            .for_each(|kind| *kind = SectionKind::Other);
     }
 }
 

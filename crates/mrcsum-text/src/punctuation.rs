@@ -16,7 +16,7 @@ pub(crate) fn is_terminator(c: char) -> bool {
 
 /// A full stop of a script that puts no space after it.
 pub(crate) fn is_wide_terminator(c: char) -> bool {
-    matches!(c, '。' | '｡' | '！' | '？')
+    matches!(c, '。' | '｡' | '．' | '！' | '？')
 }
 
 pub(crate) fn is_closer(c: char) -> bool {

@@ -136,7 +136,7 @@ struct Boundary<'a> {
 impl Boundary<'_> {
     fn ends_sentence(&self) -> bool {
         if self.marks.ends_with(is_wide_terminator) {
-            return true;
+            return self.marks != "．" || !self.before.ends_with(char::is_numeric);
         }
         if self.before.ends_with(is_unspaced) && self.after.starts_with(is_unspaced) {
             return matches!(self.marks, "!" | "?");
@@ -158,7 +158,10 @@ impl Boundary<'_> {
         let next = self.after.trim_start_matches(is_blank);
         let next = near_start(next).trim_start_matches(is_opener);
         let Some(first) = next.chars().next() else { return false };
-        if matches!(first, ',' | ';' | ':' | ')' | '.' | '»') || self.is_list_number() {
+        if matches!(first, ',' | ';' | ':' | ')' | '.' | '»')
+            || self.is_list_number()
+            || self.is_german_short_form(next)
+        {
             return false;
         }
         let word = leading_word(next);
@@ -225,12 +228,31 @@ impl Boundary<'_> {
         is_number && self.marks == "." && near_start(self.after).contains(is_hangul)
     }
 
+    /// `z. B.` and `am 3. Oktober`.
+    fn is_german_short_form(&self, next: &str) -> bool {
+        let token = self.previous_token();
+        let is_ordinal =
+            (1..=2).contains(&token.len()) && token.bytes().all(|byte| byte.is_ascii_digit());
+        let before = &self.before[..self.before.len() - token.len()];
+        let follows = |word: &&str| {
+            before
+                .strip_suffix(' ')
+                .and_then(|before| before.strip_suffix(word))
+                .is_some_and(|rest| !rest.ends_with(char::is_alphabetic))
+        };
+        token == "z" && next.starts_with("B.")
+            || is_ordinal
+                && ["am", "Am", "im", "Im", "vom", "zum", "dem", "den", "der", "Der", "des"]
+                    .iter()
+                    .any(follows)
+    }
+
     /// `1.` or `2.3.` with nothing before it.
     fn is_list_number(&self) -> bool {
         let is_number = self.before.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
-        let is_letter =
-            self.before.len() == 1 || self.before.bytes().all(|byte| b"IVX".contains(&byte));
-        self.marks == "." && self.before.len() <= 5 && (is_number || is_letter)
+        let is_letter = self.before.len() <= 9 && composed_len(self.before) == 1
+            || self.before.len() <= 5 && self.before.bytes().all(|byte| b"IVX".contains(&byte));
+        self.marks == "." && (is_letter || is_number && self.before.len() <= 5)
     }
 
     fn previous_token(&self) -> &str {

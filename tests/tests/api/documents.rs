@@ -240,3 +240,30 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn prose_is_not_lost_to_the_name_or_the_markup_around_it() {
+    let long = "We ask each candidate the same questions, in the same order, and write down what they say. ".repeat(4);
+    let page = format!(
+        "<html><body><article><header><h1>Hiring well</h1><p>The lead says it all, in brief.</p></header><p>{long}</p>\
+         <section id=related-work><h2>Related work</h2><p>Others did it first.</p></section>\
+         <figure><blockquote><p>It is kind, they said.</p></blockquote></figure><p>{long}</p></article></body></html>"
+    );
+    let cases = [
+        ("a.html", page, &["The lead says", "Others did it", "It is kind"][..]),
+        (
+            "a.html",
+            format!("<html><b>From: Bob</b><pre>{long}\n\nSo we &lt;3 it.</pre></html>"),
+            &["So we <3 it."],
+        ),
+        (
+            "a.txt",
+            "We hire.\n\nReferences\n\nCall two.\n\nFirst day\n\nSay hello.".into(),
+            &["Call two.", "Say hello."],
+        ),
+    ];
+    for (name, text, kept) in cases {
+        let found = sentences(&only(name, text).unwrap()).join("\n");
+        assert!(kept.iter().all(|sentence| found.contains(sentence)), "{found}");
+    }
+}

@@ -132,6 +132,7 @@ fn a_bad_record_names_its_line_and_the_rest_go_on() {
         (r#"{"text": " "}"#, "empty"),
         (r#"{"text": "One.", "extract": [1]}"#, "index 1"),
         (r#"{"text": "One.", "labeler": {"format_version": 99}}"#, "upgrade"),
+        (r#"{"articles": [{"text": "One."}]}"#, "within a field"),
         ("[1]", "JSON object"),
     ];
     let mut records =

@@ -29,6 +29,7 @@ fn korean_is_split_at_its_sentences_composed_or_not() {
         "장터가 다시 열렸다.| “손님이 많아요.”| 상인이 말했다.",
         "교실에 65\" 화면을 달았다.| 받침대 높이는 4'2″다.| 수업은 내일 시작한다.",
         "입장료는 3,000원입니다(어린이 제외).| 월요일은 쉽니다.",
+        "가. 다리를 고친다.|\n나. 길을 넓힌다.",
         "다리가 열렸다.|통행료는 없다.",
         "행사는 2024. 3. 15. 오전에 열린다.| 비가 오면 미룬다.",
         "인부들이 땅을 파다 항아리를 찾았다| 공사는 중단됐다 고 군청이 밝혔습니다| 조사는 내일 한다",
@@ -41,6 +42,8 @@ fn korean_is_split_at_its_sentences_composed_or_not() {
 #[test]
 fn chinese_and_japanese_are_split_at_their_own_marks() {
     assert_splits("港口周一关闭。|风暴损坏了码头！|维修需要多久？|他说：“六周。”|渡轮改道。");
+    assert_splits("港は閉じた．|費用は３．５億円だ．");
+    assert_splits("Am 3. Oktober öffnet z. B. die Brücke.| Sie ist neu.");
     assert_splits("館長は「広げます。春に終わります。」と話した。|予算は3.5億円だ。");
 }
 

@@ -188,3 +188,11 @@ fn a_query_generator_of_ones_own_plugs_in() {
         ["only the first 16 of the query's 27 tokens were read"]
     );
 }
+
+#[test]
+fn text_that_the_encoder_does_not_know_gets_a_warning() {
+    let model = loader().load(fixture("stored/v1/model").to_str().unwrap()).unwrap();
+    let warnings = |text| model.summarize_text(text, Length::Auto).unwrap().warnings().to_vec();
+    assert!(warnings("Þæ ðø ŋħ. Œß ŧđ.")[0].contains("does not know"));
+    assert!(warnings("한강 수위가 올랐다.")[0].contains("Latin script"));
+}

@@ -212,3 +212,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_sentence_is_a_slice_of_its_source() {
+    let text = "Two surveys (North, 1987;South, 1992) agree.  A third  (n = 48) does not.";
+    let slices: Vec<_> = parse(text).sentences().iter().map(|one| &text[one.range()]).collect();
+    assert_eq!(slices.join("|"), text.replace(".  A", ".|A"));
+}

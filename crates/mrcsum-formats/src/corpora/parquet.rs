@@ -21,7 +21,9 @@ const FORMAT: &str = "Parquet file";
 const BATCH: usize = 64;
 
 fn damaged(cause: ParquetError) -> Error {
-    invalid(format!("the {FORMAT} is cut off, damaged or of a kind that is not read ({cause})"))
+    invalid(format!(
+        "the {FORMAT} is cut off, damaged, or compressed by other than Snappy, gzip, LZ4 or zstd ({cause})"
+    ))
 }
 
 /// The rows of a Parquet file. Its index is at its end, so one from a pipe or from gzip is read `whole`.

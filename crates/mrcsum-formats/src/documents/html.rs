@@ -10,7 +10,7 @@ use crate::guard::guarded;
 use crate::options::Options;
 
 /// What is never the article's prose. It goes before the article is looked for.
-const CLUTTER: &str = "nav, aside, footer, figure, figcaption, caption, pre, button, select, textarea, svg, video, \
+const CLUTTER: &str = "nav, aside, footer, figure:not(:has(blockquote)), figcaption, caption, pre, button, select, textarea, svg, video, \
     audio, dialog, template, rt, rp, sup:has(a), [hidden], [role=navigation], [role=complementary], \
     #comments, .comments, .comment-list, .mw-editsection";
 /// Elements that a missing end tag leaves open.
@@ -84,6 +84,7 @@ fn depth(root: NodeRef<'_>) -> usize {
 fn article(html: &str, options: &Options) -> Result<(String, Document)> {
     let page = Document::from(html.trim_start_matches('\u{feff}'));
     options.check_depth(depth(page.root()))?;
+    protect_prose(&page);
     page.select(CLUTTER).remove();
     for caption in page.select("[class*=aption], [class*=credit], [itemprop=caption]").nodes() {
         if caption.normalized_char_count() < LONGEST_CAPTION && !caption.has_name("body") {
@@ -103,6 +104,29 @@ fn article(html: &str, options: &Options) -> Result<(String, Document)> {
         title.is_empty() || title.contains(one.as_str()) && 3 * one.len() > title.len()
     });
     Ok((own.max_by_key(String::len).unwrap_or(title), Document::from(article.content)))
+}
+
+/// Changes the markup that would get a page's own prose taken for clutter.
+fn protect_prose(page: &Document) {
+    // It holds the lead, which is often the best sentence.
+    page.select("article header, main header").rename("div");
+    // An id made of a heading, such as `related-work`, says nothing of the layout.
+    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    for heading in page.select("h1, h2, h3, h4").nodes() {
+        let slug = letters(&heading.text());
+        for node in heading.parent().iter().chain([heading]).filter(|_| slug != "comments") {
+            if node.id_attr().is_some_and(|id| letters(&id) == slug) {
+                node.remove_attr("id");
+            }
+        }
+    }
+    let all = page.root().normalized_char_count();
+    for block in page.select("pre:not(:has(code))").nodes() {
+        if 2 * block.normalized_char_count() > all {
+            let text = html_escape::encode_text(&block.text()).replace("\n\n", "</p><p>");
+            block.replace_with_html(format!("<div><p>{text}</p></div>"));
+        }
+    }
 }
 
 fn collapsed(text: &str) -> String {

@@ -9,6 +9,17 @@ use crate::options::{Options, Size};
 
 pub(super) fn body(fields: &Fields, options: &Options) -> Result<Document> {
     let within_limit = |bytes: usize| options.check(Size::Text, bytes);
+    let is_nested = |value: &Value| value.is_object() || value.get(0).is_some_and(Value::is_object);
+    let lacks_text =
+        ["text", "sentences", "sections"].iter().all(|name| fields.get(name).is_none());
+    if fields.get("text").is_some_and(is_nested)
+        || lacks_text && fields.map.len() <= 3 && fields.map.values().any(is_nested)
+    {
+        return Err(invalid(format!(
+            "the records seem to be within a field ({}): give them as an array, or one a line",
+            fields.names()
+        )));
+    }
     let text = fields.read("text", "a string", Value::as_str)?;
     within_limit(text.map_or(0, str::len))?;
     let sections = fields

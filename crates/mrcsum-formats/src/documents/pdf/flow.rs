@@ -1,7 +1,7 @@
 //! Lines to the title, headings and paragraphs. Captions, tables, formulas and footnotes are left
 //! out, so that a sentence runs on past them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mrcsum_text::{Prose, is_section_name};
 
@@ -13,6 +13,8 @@ use super::segments::Page;
 const TINY: f32 = 0.72;
 const SMALL: f32 = 0.94;
 const LARGE: f32 = 1.07;
+/// A size in points that is not tiny, however large the body's is.
+const LEGIBLE: f32 = 7.9;
 const HEADING_WORDS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +37,7 @@ pub(super) fn prose(pages: Vec<Page>) -> Prose {
         pages.iter().flat_map(|page| &page.segments).map(|one| (one.size, one.text.len())),
     );
     let order = |mut page: Page| {
-        page.segments.retain(|segment| segment.size > TINY * body);
+        page.segments.retain(|segment| segment.size > (TINY * body).min(LEGIBLE));
         columns::lines(page.segments)
     };
     let pages: Vec<Vec<Line>> = pages.into_iter().map(order).collect();
@@ -98,7 +100,10 @@ fn is_caption(text: &str) -> bool {
 
 fn without_bullet(text: &str) -> Option<&str> {
     let is_bullet = |c| matches!(c, '•' | '◦' | '▪' | '●' | '■' | '\u{e000}'..='\u{f8ff}');
-    text.strip_prefix(is_bullet).map(str::trim_start)
+    text.strip_prefix(is_bullet)
+        .or(text.strip_prefix("- "))
+        .or(text.strip_prefix("– ").filter(|rest| rest.starts_with(char::is_uppercase)))
+        .map(str::trim_start)
 }
 
 struct Measures {
@@ -226,6 +231,11 @@ impl<'a> Flow<'a> {
             .map(Block::size)
             .reduce(f32::min);
         let mut is_small_section = false;
+        let with_body: BTreeSet<usize> = blocks
+            .iter()
+            .filter(|block| block.kind == Kind::Text)
+            .map(|block| block.page)
+            .collect();
         for (index, block) in blocks.iter().enumerate() {
             let next = blocks.get(index + 1);
             let follows_heading = index > 0 && blocks[index - 1].kind == Kind::Heading;
@@ -264,7 +274,14 @@ impl<'a> Flow<'a> {
                     is_small_section = true;
                     self.paragraphs(block);
                 }
-                Kind::Small if is_quotation() => self.paragraphs(block),
+                // No footnote has a bullet, or a page to itself.
+                Kind::Small
+                    if is_quotation()
+                        || without_bullet(&block.lines[0].segment.text).is_some()
+                        || !with_body.contains(&block.page) && block.is_prose() =>
+                {
+                    self.paragraphs(block)
+                }
                 Kind::Text => {
                     is_small_section = false;
                     self.paragraphs(block);

@@ -36,8 +36,16 @@ pub(super) fn read(bytes: Vec<u8>, options: &Options) -> Result<Extracted> {
             options.check(Size::Text, size)
         })
     })??;
-    let warnings = survey.judge()?;
+    let mut warnings = survey.judge()?;
     segments::mark_bold(&mut pages, &survey.inks);
     furniture::remove(&mut pages);
-    Ok(Extracted { prose: flow::prose(pages), summary: None, warnings })
+    let all: usize = pages.iter().flat_map(|page| &page.segments).map(|one| one.text.len()).sum();
+    let prose = flow::prose(pages);
+    if 4 * prose.size() < 3 * all {
+        let share = 100 - 100 * prose.size() / all;
+        warnings.push(format!(
+            "{share}% of the PDF's text was left out as tables, figures or small print"
+        ));
+    }
+    Ok(Extracted { prose, summary: None, warnings })
 }

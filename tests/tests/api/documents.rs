@@ -245,9 +245,9 @@ proptest! {
 fn prose_is_not_lost_to_the_name_or_the_markup_around_it() {
     let long = "We ask each candidate the same questions, in the same order, and write down what they say. ".repeat(4);
     let page = format!(
-        "<html><body><article><header><h1>Hiring well</h1><p>The lead says it all, in brief.</p></header><p>{long}</p>\
+        "<html><body><article><header><h1>Hiring well</h1><p>The lead says it all, in brief.</p></header><div><p>{long}</p>\
          <section id=related-work><h2>Related work</h2><p>Others did it first.</p></section>\
-         <figure><blockquote><p>It is kind, they said.</p></blockquote></figure><p>{long}</p></article></body></html>"
+         <figure><blockquote><p>It is kind, they said.</p></blockquote></figure><p>{long}</p></div></article></body></html>"
     );
     let cases = [
         ("a.html", page, &["The lead says", "Others did it", "It is kind"][..]),

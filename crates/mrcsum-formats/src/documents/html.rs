@@ -109,7 +109,11 @@ fn article(html: &str, options: &Options) -> Result<(String, Document)> {
 /// Changes the markup that would get a page's own prose taken for clutter.
 fn protect_prose(page: &Document) {
     // It holds the lead, which is often the best sentence.
-    page.select("article header, main header").rename("div");
+    page.select("article header, main header")
+        .nodes()
+        .iter()
+        .filter_map(NodeRef::first_child)
+        .for_each(|child| child.unwrap_node());
     // An id made of a heading, such as `related-work`, says nothing of the layout.
     let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     for heading in page.select("h1, h2, h3, h4").nodes() {

@@ -62,7 +62,8 @@ def main() -> None:
     args = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
-        command = [RELEASE / "mrcsum", "topics", args.train, f"--topics={args.topics}", "-o", folder]
+        command = [str(RELEASE / "mrcsum"), "topics", args.train, f"--output={folder}"]
+        command.append(f"--topics={args.topics}")
         seconds = timed(lambda: subprocess.run(command, capture_output=True, check=True))
         stems = json.loads(Path(folder, "vocabulary.json").read_text())["stems"]
         logs = load_file(Path(folder, "topics.safetensors"))["log_word_given_topic"]
@@ -75,7 +76,9 @@ def main() -> None:
         args.topics, learning_method="online", max_iter=6, batch_size=1024, n_jobs=2, random_state=0
     )
     peer.set_params(total_samples=train.shape[0])
-    fitted.append(("scikit-learn, the fit alone", timed(partial(peer.fit, train)), peer.components_))
+    fitted.append(
+        ("scikit-learn, the fit alone", timed(partial(peer.fit, train)), peer.components_)
+    )
 
     halves = [count([words[start::2] for words in held]) for start in (0, 1)]
     for name, seconds, weights in fitted:

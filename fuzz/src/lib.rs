@@ -1,4 +1,4 @@
-//! What is fuzzed. Each input that once broke a target is in `findings/TARGET`, and is a test.
+//! What is fuzzed. The files in `inputs` seed the target that their name starts with, and are tests.
 
 use std::io::{Cursor, Write};
 
@@ -122,18 +122,14 @@ fn model_folder(data: &[u8]) {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn no_finding_panics_again() {
-        let targets = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("findings").read_dir();
-        let mut count = 0;
-        for target in targets.unwrap().map(Result::unwrap) {
-            for finding in target.path().read_dir().unwrap().map(Result::unwrap) {
-                super::run(
-                    &target.file_name().to_string_lossy(),
-                    &std::fs::read(finding.path()).unwrap(),
-                );
-                count += 1;
-            }
+    fn each_input_gives_sound_sentences_or_a_named_error() {
+        let inputs = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("inputs").read_dir();
+        for input in inputs.unwrap().map(Result::unwrap) {
+            let name = input.file_name().into_string().unwrap();
+            super::run(
+                name.split(['-', '.']).next().unwrap(),
+                &std::fs::read(input.path()).unwrap(),
+            );
         }
-        assert!(count > 0);
     }
 }

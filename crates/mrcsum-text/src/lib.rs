@@ -17,6 +17,7 @@ mod layout;
 mod lexicon;
 mod markup;
 mod outline;
+mod overlong;
 mod prose;
 mod punctuation;
 mod quotations;

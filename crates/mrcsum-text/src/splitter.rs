@@ -3,7 +3,7 @@ use mrcsum_core::{Document, SectionKind, TextRange};
 use crate::layout::{self, Block};
 use crate::punctuation::trim;
 use crate::section_names::{is_outside_body, is_section_name};
-use crate::{Prose, headings, markup, outline, sentences};
+use crate::{Prose, headings, markup, outline, overlong, sentences};
 
 /// Finds the title, sections and sentences of plain text or Markdown. See [`Splitter`] for options.
 pub fn parse(text: &str) -> Document {
@@ -138,7 +138,7 @@ impl Splitter {
                 }
                 Block::Paragraph(range) => {
                     for run in sentences::split(text, layout::without_bullet(text, range)) {
-                        let segments = sentences::cut_overlong(text, run);
+                        let segments = overlong::cut_overlong(text, run);
                         was_cut |= segments.is_some();
                         for &sentence in segments.as_deref().unwrap_or(&[run]) {
                             builder.sentence(sentence).expect(ORDERED);

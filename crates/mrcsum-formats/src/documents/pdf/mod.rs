@@ -1,9 +1,10 @@
 //! A PDF's running text. It holds only letters and their places, so the rest is inferred:
 //!
 //! ```text
-//! glyphs -> segments of lines -> without page furniture -> lines in reading order -> paragraphs
+//! glyphs -> segments of lines -> without page furniture -> lines in reading order -> blocks -> paragraphs
 //! ```
 
+mod blocks;
 mod columns;
 mod flow;
 mod furniture;

@@ -267,3 +267,17 @@ fn prose_is_not_lost_to_the_name_or_the_markup_around_it() {
         assert!(kept.iter().all(|sentence| found.contains(sentence)), "{found}");
     }
 }
+
+#[test]
+fn a_page_on_its_side_reads_the_same() {
+    for degrees in ["/Rotate 90 ", "/Rotate 180", "/Rotate 270"] {
+        let mut pdf = file("wells.pdf");
+        // In as many bytes, so that the file's index still holds.
+        while let Some(at) = pdf.windows(11).position(|bytes| bytes == b"/Rotate 0 /") {
+            let end = at + pdf[at..].windows(2).position(|bytes| bytes == b">>").unwrap() + 2;
+            pdf[at..end].copy_from_slice(format!("{degrees:<width$}", width = end - at).as_bytes());
+        }
+        assert_ne!(pdf, file("wells.pdf"));
+        assert_eq!(sentences(&only("a.pdf", pdf).unwrap()), SENTENCES);
+    }
+}

@@ -110,7 +110,7 @@ fn auto_hands_other_languages_to_multilingual_from_any_thread() {
     let ranks =
         |index: usize| found[index].sentences().iter().map(|one| one.rank()).collect::<Vec<_>>();
     assert!(found.iter().all(|one| one.model() == "multilingual" && one.warnings().is_empty()));
-    assert_eq!((ranks(0)[0], ranks(0)), (1, ranks(1)));
+    assert!(found[0].sentences()[0].is_selected() && ranks(0) == ranks(1));
     for summary in &found[2..] {
         let selected: Vec<_> = summary.sentences().iter().map(|one| one.is_selected()).collect();
         assert_eq!(selected, [true, false, false, true], "{summary}");

@@ -77,7 +77,8 @@ impl Survey {
     }
 }
 
-/// Calls `visit` with the height and the upright glyphs of each page.
+/// Calls `visit` with the height and the glyphs of each page, turned so that most are upright. The
+/// others, such as a stamp along the margin, are left out.
 pub(super) fn for_each_page(
     bytes: Vec<u8>,
     options: &Options,
@@ -104,7 +105,8 @@ pub(super) fn for_each_page(
     let cache = InterpreterCache::new();
     let mut recorder = Recorder {
         survey: Survey::default(),
-        glyphs: Vec::new(),
+        glyphs: Default::default(),
+        turns: [Affine::IDENTITY; 4],
         shapes: HashMap::new(),
         has_picture: false,
         steps_left: options.limit(Size::Text).max(1 << 20),
@@ -113,6 +115,13 @@ pub(super) fn for_each_page(
     for page in pdf.pages().iter() {
         let (width, height) = page.render_dimensions();
         let bounds = Rect::new(0.0, 0.0, width.into(), height.into());
+        let (w, h) = (bounds.width(), bounds.height());
+        recorder.turns = [
+            Affine::IDENTITY,
+            Affine::new([0.0, -1.0, 1.0, 0.0, 0.0, w]),
+            Affine::new([-1.0, 0.0, 0.0, -1.0, w, h]),
+            Affine::new([0.0, 1.0, -1.0, 0.0, h, 0.0]),
+        ];
         let transform = Affine::new(page.initial_transform(true).as_coeffs());
         interpret_page(
             page,
@@ -120,20 +129,23 @@ pub(super) fn for_each_page(
             &mut recorder,
         );
         let Recorder { survey, glyphs, has_picture, .. } = &mut recorder;
+        let turn = (0..4).rev().max_by_key(|&turn| glyphs[turn].len()).unwrap_or(0);
+        let glyphs = std::mem::take(&mut std::mem::take(glyphs)[turn]);
         survey.pages += 1;
         // A scanner or a library may stamp a line on each page.
         if std::mem::take(has_picture) && glyphs.len() < 20 {
             survey.scans.push(survey.pages);
         }
-        visit(height, glyphs)?;
-        glyphs.clear();
+        visit(if turn % 2 == 0 { height } else { width }, &glyphs)?;
     }
     Ok(Survey { lacks_font: lacks_font.load(Ordering::Relaxed), ..recorder.survey })
 }
 
 struct Recorder {
     survey: Survey,
-    glyphs: Vec<Glyph>,
+    /// Each quarter turn of the page, and the glyphs that it sets upright.
+    turns: [Affine; 4],
+    glyphs: [Vec<Glyph>; 4],
     shapes: HashMap<(u128, String), usize>,
     has_picture: bool,
     steps_left: usize,
@@ -177,20 +189,23 @@ impl Device<'_> for Recorder {
                 self.survey.unreadable += 1;
                 continue;
             };
-            let [a, b, _, d, x, y] =
-                (props.transform * glyph.transform()).as_coeffs().map(|value| value as f32);
+            let placed = props.transform * glyph.transform();
+            let turned =
+                self.turns.map(|turn| (turn * placed).as_coeffs().map(|value| value as f32));
+            let Some(turn) = turned.iter().position(|&[a, b, ..]| b.abs() < 0.1 * a) else {
+                continue;
+            };
+            let [a, _, _, d, x, y] = turned[turn];
             let advance = match &**glyph {
                 font::Glyph::Outline(glyph) => glyph.advance_width(),
                 font::Glyph::Type3(glyph) => glyph.advance_width(),
             };
             // Outlines are in thousandths of the font's size.
             let (width, size) = (a * advance.unwrap_or(500.0), 1000.0 * d.abs());
-            let is_upright = a > 0.0 && b.abs() < 0.1 * a;
-            if is_upright && [x, y, width, size].iter().all(|value| value.abs() < 1e6) && size > 0.5
-            {
+            if [x, y, width, size].iter().all(|value| value.abs() < 1e6) && size > 0.5 {
                 self.survey.read += usize::from(!text.trim().is_empty());
                 let shape = self.shape(glyph, &text);
-                self.glyphs.push(Glyph { text, x, y, width, size, shape });
+                self.glyphs[turn].push(Glyph { text, x, y, width, size, shape });
             }
         }
     }

@@ -232,7 +232,8 @@ impl DocumentBuilder {
     }
 }
 
-fn collapse(text: &str) -> String {
+/// `text` with each run of white space made one space, and none at its ends.
+pub fn collapse(text: &str) -> String {
     let mut collapsed = String::with_capacity(text.len());
     for word in text.split_whitespace() {
         if !collapsed.is_empty() {

@@ -21,7 +21,7 @@ mod summary;
 mod words;
 
 pub use atomic::{write_atomically, write_bytes_atomically};
-pub use document::{BLOCK_SENTENCES, Document, DocumentBuilder, Sentence};
+pub use document::{BLOCK_SENTENCES, Document, DocumentBuilder, Sentence, collapse};
 pub use error::{Error, ErrorKind, Result};
 pub use labels::SpanLabels;
 pub use length::Length;

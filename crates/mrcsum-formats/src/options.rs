@@ -1,3 +1,5 @@
+use std::io::{self, Read};
+
 use encoding_rs::Encoding;
 use mrcsum_core::{Error, ErrorKind, Result};
 use mrcsum_text::Splitter;
@@ -35,6 +37,18 @@ impl Options {
 
     pub(crate) fn check(&self, size: Size, bytes: usize) -> Result<()> {
         if bytes > self.limit(size) { Err(self.too_large(size)) } else { Ok(()) }
+    }
+
+    /// All of `stream`, of which no more is read than `size` allows.
+    pub(crate) fn read(
+        &self,
+        stream: impl Read,
+        size: Size,
+        failed: impl FnOnce(io::Error) -> Error,
+    ) -> Result<Vec<u8>> {
+        let (mut bytes, limit) = (Vec::new(), self.limit(size) as u64);
+        stream.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(failed)?;
+        self.check(size, bytes.len()).map(|()| bytes)
     }
 
     pub(crate) fn too_large(&self, size: Size) -> Error {

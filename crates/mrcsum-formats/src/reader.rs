@@ -158,9 +158,7 @@ impl Reader {
     }
 
     fn whole(&self, stream: Stream<'_>, size: Size) -> Result<Vec<u8>> {
-        let (mut bytes, limit) = (Vec::new(), self.0.limit(size) as u64);
-        stream.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(cut_off)?;
-        self.0.check(size, bytes.len()).map(|()| bytes)
+        self.0.read(stream, size, cut_off)
     }
 }
 

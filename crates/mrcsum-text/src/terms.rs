@@ -127,7 +127,7 @@ impl Terms {
 
 impl Term {
     /// The Porter stem of an English word, a Korean word without its particles or endings, and the
-    /// first six letters of a word in another alphabet. It is in lower case and NFC.
+    /// first six letters of a word in another language. It is in lower case and NFC.
     pub fn stem(&self) -> &str {
         &self.stem
     }

@@ -1,7 +1,7 @@
 //! Word files: the body as it reads with all tracked changes accepted.
 
 use std::collections::HashMap;
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 
 use mrcsum_core::Result;
 use mrcsum_text::Prose;
@@ -34,11 +34,7 @@ pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Extracted> {
     let mut part = |name: &str| -> Result<Option<Element>> {
         let Some(index) = archive.index_for_name(name) else { return Ok(None) };
         let file = archive.by_index(index).map_err(|cause| damaged(&cause))?;
-        let (mut bytes, limit) = (Vec::new(), options.limit(Size::Markup) as u64);
-        file.take(limit.saturating_add(1))
-            .read_to_end(&mut bytes)
-            .map_err(|cause| damaged(&cause))?;
-        options.check(Size::Markup, bytes.len())?;
+        let bytes = options.read(file, Size::Markup, |cause| damaged(&cause))?;
         let (text, _) =
             encoding::decode(bytes, None, &Options { encoding: None, ..options.clone() })?;
         Ok(Some(xml::parse(&text, options).map_err(|error| error.at(name))?.0))

@@ -2,7 +2,7 @@
 
 use dom_query::{Document, NodeRef};
 use dom_smoothie::Readability;
-use mrcsum_core::Result;
+use mrcsum_core::{Result, collapse};
 use mrcsum_text::Prose;
 
 use super::{Extracted, is_running_text};
@@ -92,14 +92,14 @@ fn article(html: &str, options: &Options) -> Result<(String, Document)> {
         }
     }
     let headlines: Vec<String> =
-        page.select("h1").nodes().iter().map(|node| collapsed(&node.text())).collect();
+        page.select("h1").nodes().iter().map(|node| collapse(&node.text())).collect();
     let Ok(Ok(article)) =
         Readability::with_document(page.clone(), None, None).map(|mut found| found.parse())
     else {
         return Ok((headlines.into_iter().next().unwrap_or_default(), page));
     };
     // The page's own title often adds the site's name to the headline.
-    let title = collapsed(&article.title);
+    let title = collapse(&article.title);
     let own = headlines.into_iter().filter(|one| {
         title.is_empty() || title.contains(one.as_str()) && 3 * one.len() > title.len()
     });
@@ -131,10 +131,6 @@ fn protect_prose(page: &Document) {
             block.replace_with_html(format!("<div><p>{text}</p></div>"));
         }
     }
-}
-
-fn collapsed(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[derive(Default)]
@@ -170,7 +166,7 @@ impl Walk {
             "br" => self.block.push(LINE_BREAK),
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => {
                 self.end_block();
-                let text = collapsed(&node.text());
+                let text = collapse(&node.text());
                 if text != self.title && is_running_text(&text) {
                     // A standfirst.
                     self.prose.paragraph(&text);
@@ -194,7 +190,7 @@ impl Walk {
 
     fn end_block(&mut self) {
         let (block, linked) = (std::mem::take(&mut self.block), std::mem::take(&mut self.linked));
-        let text = collapsed(&block);
+        let text = collapse(&block);
         let is_link = 4 * linked > 3 * text.len() && !text.ends_with('.');
         if is_link
             || text == self.title

@@ -1,5 +1,7 @@
 //! The text files of CNN/DailyMail and XSum, which hold an article and its summary.
 
+use mrcsum_core::collapse;
+
 pub(super) struct Story<'a> {
     pub(super) title: &'a str,
     pub(super) body: &'a str,
@@ -18,8 +20,7 @@ fn cnn(text: &str) -> Option<Story<'_>> {
             && text[at + MARK.len()..].trim_start_matches(' ').starts_with(['\n', '\r'])
     };
     let (start, _) = text.match_indices(MARK).find(stands_alone)?;
-    let highlights =
-        text[start..].split(MARK).map(|one| one.split_whitespace().collect::<Vec<_>>().join(" "));
+    let highlights = text[start..].split(MARK).map(collapse);
     let summary = highlights.filter(|one| !one.is_empty()).collect::<Vec<_>>().join("\n");
     Some(Story { title: "", body: &text[..start], summary })
 }

@@ -1,6 +1,6 @@
 //! A record's `text`, `sentences` or `sections` as a document.
 
-use mrcsum_core::{Document, Error, ErrorKind, Result, TextRange};
+use mrcsum_core::{Document, Error, ErrorKind, Result, TextRange, collapse};
 use serde_json::Value;
 
 use super::fields::{Fields, strings};
@@ -94,7 +94,7 @@ fn locate(split: &Document, sentences: &[&str]) -> Option<Document> {
         .filter_map(|section| Some((section.heading_range()?, section.kind())))
         .peekable();
     for sentence in sentences {
-        let sentence = sentence.split_whitespace().collect::<Vec<_>>().join(" ");
+        let sentence = collapse(sentence);
         let start = at + collapsed[at..].find(&sentence).filter(|_| !sentence.is_empty())?;
         at = start + sentence.len();
         while let Some((heading, kind)) =

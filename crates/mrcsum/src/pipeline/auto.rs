@@ -18,6 +18,10 @@ const CHOICES: [&[&str]; 3] = [
     &["multilingual", "lite", "news", "paper"],
 ];
 
+const ARTICLE: usize = 0;
+const PAPER: usize = 1;
+const OTHER_LANGUAGE: usize = 2;
+
 /// Hands each document to the model for its kind, which is loaded when the first such one comes.
 pub(crate) struct Auto {
     assembly: Assembly,
@@ -46,7 +50,7 @@ impl Auto {
         document: &Document,
         progress: &dyn Progress,
     ) -> Result<Arc<Trained>> {
-        self.model(if is_english(document) { 0 } else { 2 }, progress)
+        self.model(if is_english(document) { ARTICLE } else { OTHER_LANGUAGE }, progress)
     }
 
     fn model(&self, kind: usize, progress: &dyn Progress) -> Result<Arc<Trained>> {
@@ -68,11 +72,12 @@ impl Summarizer for Auto {
     ) -> Result<Summary> {
         length.validate()?;
         document.require_sentences()?;
-        let model = match is_paper(document) && is_english(document) {
-            true => self.model(1, progress),
-            false => self.for_language(document, progress),
+        let kind = match is_english(document) {
+            false => OTHER_LANGUAGE,
+            true if is_paper(document) => PAPER,
+            true => ARTICLE,
         };
-        model
+        self.model(kind, progress)
             .map_err(|error| error.at(document.id()))?
             .summarize_with_progress(document, length, progress)
     }

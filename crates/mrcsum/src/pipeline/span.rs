@@ -90,14 +90,9 @@ impl Network for SpanNetwork {
                 ));
             }
             let sentences = tokenize_sentences(encoder, document, block.sentences.clone())?;
-            let (planner, most) = (
-                WindowPlanner::new(markers, &query, self.window),
-                preprocessor.config.max_windows(),
-            );
-            block.windows = most.map_or_else(
-                || planner.plan(&sentences),
-                |most| planner.plan_first(&sentences, most),
-            );
+            let most = preprocessor.config.max_windows();
+            block.windows = WindowPlanner::new(markers, &query, self.window)
+                .plan_first(&sentences, most.unwrap_or(usize::MAX));
             if most.is_some() {
                 let (read, all) =
                     (block.owners().last().map_or(0, |last| last + 1), document.sentences().len());

@@ -66,7 +66,7 @@ impl Worker {
                     .sqr()?
                     .mean_all()?;
                 self.optimizer.accumulate(&loss.backward()?, 1.0)?;
-                self.optimizer.step(self.optimizer.gradient_norm().recip().min(1.0), |_| 1e-5)?;
+                self.optimizer.step(self.optimizer.gradient_norm()?.recip().min(1.0), |_| 1e-5)?;
             }
         }
         Ok(json!(started.elapsed().as_secs_f64()))
@@ -81,7 +81,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut setup = Setup::from(Tuning::Full);
     setup.gradient_checkpointing = has("--checkpointing");
     let encoder = Transformer::load(&folder, setup, &params)?;
-    let mut worker = Worker { encoder, optimizer: AdamW::new(&params.variables(), 0.01), steps: 0 };
+    let mut worker =
+        Worker { encoder, optimizer: AdamW::new(&params.variables(), 0.01)?, steps: 0 };
     for line in std::io::stdin().lines() {
         let answer = worker.answer(serde_json::from_str(&line?)?)?;
         writeln!(std::io::stdout(), "{answer}")?;

@@ -1,4 +1,4 @@
-//! The machine's peak in f32 arithmetic, for the encoder's GFLOP/s to be set beside.
+//! The machine's peak in f32 arithmetic under AVX2, for the encoder's GFLOP/s to be set beside.
 
 #![allow(unsafe_code)]
 

@@ -7,11 +7,11 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use mrcsum::formats::{Entries, Field, Reader};
 use mrcsum::rouge::{AnyScript, Characters, Compatible, Rouge};
 use mrcsum::text::Splitter;
-use mrcsum::{Event, Length, Loader, Progress, QueryKind};
+use mrcsum::{Event, Length, Progress, QueryKind};
 
 use crate::commands::{evaluate, extract, fetch, keywords, label, rouge, summarize, topics, train};
 use crate::console::Console;
-use crate::stop::{Outcome, Stop};
+use crate::stop::Outcome;
 
 /// Extractive summarization with trained models
 #[derive(Parser)]
@@ -159,48 +159,6 @@ pub(crate) fn entries<'a>(
     Box::new(inputs.iter().flat_map(move |path| {
         if path.as_os_str() == "-" { standard_input(&reader) } else { reader.open(path) }
     }))
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Device {
-    Auto,
-    Cpu,
-    Cuda,
-}
-
-#[derive(Args)]
-pub(crate) struct EncoderFlags {
-    /// Read the base encoder from this folder, not from the hub
-    #[arg(long, value_name = "DIR")]
-    encoder: Option<PathBuf>,
-    /// Where to compute
-    #[arg(long, value_enum, default_value_t = Device::Auto)]
-    device: Device,
-}
-
-impl EncoderFlags {
-    pub(crate) fn folder(&self) -> Outcome<Option<&PathBuf>> {
-        if self.device == Device::Cuda {
-            return Err(Stop::Usage("this build has no CUDA support: use --device cpu".into()));
-        }
-        Ok(self.encoder.as_ref())
-    }
-}
-
-#[derive(Args)]
-pub(crate) struct InferenceFlags {
-    #[command(flatten)]
-    encoder: EncoderFlags,
-    /// Run the encoder in 8-bit integers: faster, with slightly different scores
-    #[arg(long)]
-    int8: bool,
-}
-
-impl InferenceFlags {
-    pub(crate) fn loader<'a>(&self, console: &'a Console) -> Outcome<Loader<'a>> {
-        let loader = Loader::new().progress(console).int8(self.int8);
-        Ok(self.encoder.folder()?.into_iter().fold(loader, Loader::encoder_folder))
-    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -43,7 +43,7 @@ pub trait Labeler: Send + Sync {
     fn label(&self, document: &Document, reference: &str) -> Vec<usize>;
 
     /// How much each sentence belongs in the summary, from 0 to 1, if the labeler knows more than
-    /// yes and no. TSTR trains on these in place of the labels.
+    /// yes and no. A head trains on these in place of the labels.
     fn targets(&self, _document: &Document, _reference: &str) -> Option<Vec<f32>> {
         None
     }

@@ -2,7 +2,7 @@ use mrcsum_nn::candle::{self, Tensor};
 use mrcsum_nn::{Attention, LayerNorm, Linear, Params, Pass};
 
 use crate::config::{Config, FRESH};
-use crate::self_attention::{Lora, SelfAttention};
+use crate::self_attention::SelfAttention;
 
 /// One post-norm transformer layer, under Hugging Face's tensor names.
 #[derive(Clone)]
@@ -17,19 +17,18 @@ pub(crate) struct Layer {
 }
 
 impl Layer {
+    /// `part` gives the weights of each part of the layer by its name.
     pub(crate) fn new(
-        params: &Params,
-        lora: Option<Lora<'_>>,
+        part: &dyn Fn(&str) -> Params,
         config: &Config,
         index: usize,
     ) -> mrcsum_core::Result<Self> {
         let (width, inner) = (config.hidden_size, config.intermediate_size);
-        let linear = |name: &str, inputs, outputs| {
-            Linear::fused(&[params.scope(name)], inputs, outputs, FRESH)
-        };
-        let norm = |name: &str| LayerNorm::new(&params.scope(name), width, config.layer_norm_eps);
+        let linear =
+            |name: &str, inputs, outputs| Linear::fused(&[part(name)], inputs, outputs, FRESH);
+        let norm = |name: &str| LayerNorm::new(&part(name), width, config.layer_norm_eps);
         Ok(Self {
-            attention: SelfAttention::new(params, lora, config, config.reach(index))?,
+            attention: SelfAttention::new(part, config, config.reach(index))?,
             attention_output: linear("attention.output.dense", width, width)?,
             attention_norm: norm("attention.output.LayerNorm")?,
             intermediate: linear("intermediate.dense", width, inner)?,

@@ -13,6 +13,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod batched;
 mod checkpoint;
 mod config;
 #[cfg(feature = "distilbert")]
@@ -29,6 +30,7 @@ mod tokenizer;
 mod transformer;
 mod windows;
 
+pub use batched::Batched;
 #[cfg(feature = "distilbert")]
 pub use distilbert::DistilBert;
 pub use embedder::MeanEmbedder;

@@ -17,9 +17,26 @@ pub enum Tuning {
         rank: usize,
         /// The update is scaled by `alpha / rank`.
         alpha: f32,
+        /// Whether every linear layer gets one, not only the queries and values.
+        #[serde(default)]
+        all_linear: bool,
     },
     /// All, embeddings included.
     Full,
+}
+
+impl Tuning {
+    /// Whether the weights of the layer at `depth` train, where the top layer has depth 1.
+    pub(crate) fn trains_layer(self, depth: usize) -> bool {
+        matches!(self, Self::Top(count) if depth <= count) || self == Self::Full
+    }
+
+    /// The rank and the alpha of the update to a layer's `part`, if it gets one.
+    pub(crate) fn lora_of(self, part: &str) -> Option<(usize, f32)> {
+        let Self::Lora { rank, alpha, all_linear } = self else { return None };
+        (all_linear || part.ends_with(".query") || part.ends_with(".value"))
+            .then_some((rank, alpha))
+    }
 }
 
 /// A Longformer to build from a BERT or a RoBERTa, as Longformer's authors built theirs: the
@@ -58,6 +75,8 @@ pub struct Setup {
     /// Whether training keeps only each layer's input and computes the rest again. It takes a
     /// third more time, and far less memory.
     pub gradient_checkpointing: bool,
+    /// The rate of dropout in training, in place of the checkpoint's own.
+    pub dropout: Option<f32>,
 }
 
 impl From<Tuning> for Setup {
@@ -71,7 +90,9 @@ impl Setup {
     pub fn validate(&self) -> Result<()> {
         let problem = match (self.tuning, self.longformer) {
             (Tuning::Top(0), _) => "tuning.top must be at least 1",
-            (Tuning::Lora { rank, alpha }, _) if !((1..=1024).contains(&rank) && alpha > 0.0) => {
+            (Tuning::Lora { rank, alpha, .. }, _)
+                if !((1..=1024).contains(&rank) && alpha > 0.0) =>
+            {
                 "tuning.lora needs a rank from 1 to 1024 and an alpha above 0"
             }
             (_, Some(size)) if !(1..=1 << 16).contains(&size.tokens) => {
@@ -79,6 +100,9 @@ impl Setup {
             }
             (_, Some(size)) if size.attention_window == 0 || size.attention_window % 2 == 1 => {
                 "longformer.attention_window must be even and above 0"
+            }
+            _ if self.dropout.is_some_and(|rate| !(0.0..1.0).contains(&rate)) => {
+                "the encoder's dropout must be at least 0 and below 1"
             }
             _ => return Ok(()),
         };

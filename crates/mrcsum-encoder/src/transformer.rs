@@ -1,8 +1,8 @@
 use std::path::Path;
 
 use mrcsum_core::Result;
-use mrcsum_nn::candle::{self, Tensor};
-use mrcsum_nn::{Attention, Encoder, Markers, Params, Pass, Sequence, recomputed};
+use mrcsum_nn::candle::{self, DType, Tensor};
+use mrcsum_nn::{Attention, Backend, Encoder, Markers, Params, Pass, Sequence, recomputed};
 use rayon::prelude::*;
 
 use crate::config::Config;
@@ -20,6 +20,7 @@ pub struct Transformer {
     /// Each layer and, under gradient checkpointing, its trainable weights.
     layers: Vec<(Layer, Option<Vec<Tensor>>)>,
     fingerprint: Vec<f32>,
+    backend: Backend,
 }
 
 impl Transformer {
@@ -33,6 +34,9 @@ impl Transformer {
         let setup = setup.into();
         setup.validate()?;
         let mut config = Config::read(folder)?;
+        if let Some(rate) = setup.dropout {
+            (config.hidden_dropout_prob, config.attention_probs_dropout_prob) = (rate, rate);
+        }
         let mut weights = checkpoint::open(folder)?;
         let fingerprint = checkpoint::fingerprint(&weights, config.num_hidden_layers)?;
         if let Some(size) = setup.longformer {
@@ -45,13 +49,12 @@ impl Transformer {
             let (scope, depth) =
                 (format!("encoder.layer.{index}"), config.num_hidden_layers - index);
             let own = params.scope(&scope);
-            let (tuned, lora) = match setup.tuning {
-                Tuning::Frozen => (false, None),
-                Tuning::Top(count) => (depth <= count, None),
-                Tuning::Lora { rank, alpha } => (false, Some((&own, rank, alpha))),
-                Tuning::Full => (true, None),
+            let base = pretrained(setup.tuning.trains_layer(depth)).scope(&scope);
+            let part = |name: &str| match setup.tuning.lora_of(name) {
+                Some((rank, alpha)) => base.scope(name).with_lora(own.scope(name), rank, alpha),
+                None => base.scope(name),
             };
-            let layer = Layer::new(&pretrained(tuned).scope(&scope), lora, &config, index)?;
+            let layer = Layer::new(&part, &config, index)?;
             let trainable =
                 || own.variables().iter().map(|(_, weight)| weight.as_tensor().clone()).collect();
             Ok((layer, setup.gradient_checkpointing.then(trainable)))
@@ -69,6 +72,7 @@ impl Transformer {
             layers: layers.into_iter().collect::<Result<_>>()?,
             config,
             fingerprint,
+            backend: params.backend().clone(),
         })
     }
 
@@ -99,11 +103,12 @@ impl Encoder for Transformer {
     fn encode(&self, batch: &[Sequence], pass: Pass) -> candle::Result<Tensor> {
         batch.iter().try_for_each(|sequence| sequence.check(self.max_tokens()))?;
         let attention = Attention::new(
+            &self.backend,
             self.config.num_attention_heads,
             self.config.attention_probs_dropout_prob,
             batch,
         );
-        let mut states = self.embeddings.forward(batch, pass.at(0))?;
+        let mut states = self.backend.adopt(&self.embeddings.forward(batch, pass.at(0))?)?;
         for (index, (layer, checkpointed)) in self.layers.iter().enumerate() {
             let pass = pass.at(1 + index);
             states = match checkpointed {
@@ -114,6 +119,6 @@ impl Encoder for Transformer {
                 }
             };
         }
-        Ok(states)
+        states.to_dtype(DType::F32)
     }
 }

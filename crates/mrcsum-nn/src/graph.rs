@@ -4,23 +4,16 @@ use std::ops::{Deref, Range};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use candle_core::{
-    CpuStorage, CustomOp3, DType, Device, Layout, Result, Shape, Storage, StorageRef, Tensor, bail,
+    CpuStorage, CudaStorage, CustomOp3, DType, Device, Layout, MetalStorage, Result, Shape,
+    Storage, StorageRef, Tensor, bail,
 };
 use mrcsum_core::{Error, ErrorKind};
 
-use crate::{Pass, Variables};
-
-/// A model that a training loop can improve.
-pub trait Trainable: Sync {
-    /// One prepared training example.
-    type Example: Sync;
-
-    /// The weights to update.
-    fn variables(&self) -> &Variables;
-
-    /// The loss on one example, as a scalar tensor.
-    fn loss(&self, example: &Self::Example, pass: Pass) -> mrcsum_core::Result<Tensor>;
-}
+/// How CUDA's driver, cuBLAS and Metal say it.
+const OUT_OF_MEMORY: [&str; 3] =
+    ["OUT_OF_MEMORY", "ALLOC_FAILED", "Failed to create metal resource"];
+const MEMORY_ADVICE: &str = "the GPU ran out of memory: lower `--batch-tokens`, or use `--precision bf16`. \
+    In training, also set encoder.gradient_checkpointing or lower encoder.window";
 
 /// Converts candle's errors to mrcsum's.
 pub trait OrCompute<T> {
@@ -30,7 +23,11 @@ pub trait OrCompute<T> {
 
 impl<T> OrCompute<T> for Result<T> {
     fn or_compute(self) -> mrcsum_core::Result<T> {
-        self.map_err(|error| Error::new(ErrorKind::Compute, error))
+        self.map_err(|error| {
+            let cause = error.to_string();
+            let is_full = OUT_OF_MEMORY.iter().any(|sign| cause.contains(sign));
+            Error::new(ErrorKind::Compute, if is_full { MEMORY_ADVICE } else { &cause })
+        })
     }
 }
 
@@ -41,7 +38,7 @@ pub(crate) enum Floats<'a> {
 }
 
 pub(crate) fn floats(tensor: &Tensor) -> Result<Floats<'_>> {
-    if tensor.dtype() != DType::F32 || !tensor.device().is_cpu() {
+    if !is_floats(tensor) {
         bail!("expected f32 on the CPU, got {:?} on {:?}", tensor.dtype(), tensor.device());
     }
     match tensor.layout().contiguous_offsets() {
@@ -67,16 +64,20 @@ impl Deref for Floats<'_> {
 /// The gradient of each input of a node. One that is not tracked may be `None`.
 pub(crate) type Gradients = Vec<Option<Vec<f32>>>;
 
-type Backward = dyn Fn(&[Tensor], &[f32], &[f32]) -> Result<Gradients> + Send + Sync;
+type Backward = dyn Fn(&[Tensor], &Tensor, &Tensor) -> Result<Vec<Option<Tensor>>> + Send + Sync;
 
 pub(crate) fn is_tracked(inputs: &[&Tensor]) -> bool {
     inputs.iter().any(|input| input.track_op())
 }
 
+/// Whether the CPU's kernels can read `tensor`.
+pub(crate) fn is_floats(tensor: &Tensor) -> bool {
+    tensor.dtype() == DType::F32 && tensor.device().is_cpu()
+}
+
 /// Makes `values`, already computed from `inputs`, a node of the graph.
 ///
-/// `backward` is given the inputs, the values and their gradient. A candle op takes three tensors
-/// at most, so further inputs hang on a chain of scalar nodes that hand out their gradients.
+/// `backward` is given the inputs, the values and their gradient.
 pub(crate) fn node(
     inputs: &[&Tensor],
     values: Vec<f32>,
@@ -86,18 +87,54 @@ pub(crate) fn node(
     if !is_tracked(inputs) {
         return Tensor::from_vec(values, shape.into(), &Device::Cpu);
     }
+    let backward = move |inputs: &[Tensor], output: &Tensor, gradient: &Tensor| {
+        let gradients = backward(inputs, &floats(output)?, &floats(gradient)?)?;
+        let shaped = |(input, values): (&Tensor, Option<Vec<f32>>)| {
+            values.map(|values| Tensor::from_vec(values, input.shape(), &Device::Cpu)).transpose()
+        };
+        inputs.iter().zip(gradients).map(shaped).collect()
+    };
+    link(inputs, (Storage::Cpu(CpuStorage::F32(values)), shape.into()), Box::new(backward))
+}
+
+/// [`node`] for an `output` on any device.
+pub(crate) fn tensor_node(
+    inputs: &[&Tensor],
+    output: Tensor,
+    backward: impl Fn(&[Tensor], &Tensor, &Tensor) -> Result<Vec<Option<Tensor>>>
+    + Send
+    + Sync
+    + 'static,
+) -> Result<Tensor> {
+    if !is_tracked(inputs) {
+        return Ok(output);
+    }
+    link(inputs, copy_storage(&output)?, Box::new(backward))
+}
+
+/// An op must give storage of its own, which a tensor cannot be made to part with.
+fn copy_storage(tensor: &Tensor) -> Result<(Storage, Shape)> {
+    let tensor = match tensor.layout().contiguous_offsets() {
+        Some((0, _)) => tensor.clone(),
+        _ => tensor.detach().force_contiguous()?,
+    };
+    let (storage, layout) = tensor.storage_and_layout();
+    Ok((storage.try_clone(layout)?, tensor.shape().clone()))
+}
+
+/// A candle op takes three tensors at most, so further inputs hang on a chain of scalar nodes that
+/// hand out their gradients.
+fn link(inputs: &[&Tensor], output: (Storage, Shape), backward: Box<Backward>) -> Result<Tensor> {
     let shared = Arc::new(Shared {
         inputs: inputs.iter().map(|&input| input.clone()).collect(),
-        backward: Box::new(backward),
+        backward,
         gradients: Mutex::default(),
     });
-    let nothing = Tensor::zeros((), DType::F32, &Device::Cpu)?;
-    let mut output = Some((values, shape.into()));
-    let mut chain = nothing.clone();
+    let nothing = Tensor::zeros((), DType::F32, inputs[0].device())?;
+    let (mut output, mut chain) = (Some(output), nothing.clone());
     for (index, pair) in inputs.chunks(2).enumerate().rev() {
-        let (values, shape) = output.take_if(|_| index == 0).unwrap_or((vec![0.0], ().into()));
-        let link =
-            Link { shared: shared.clone(), first: 2 * index, values: Mutex::new(values), shape };
+        let own = output.take_if(|_| index == 0).map_or_else(|| copy_storage(&nothing), Ok)?;
+        let link = Link { shared: shared.clone(), first: 2 * index, output: Mutex::new(Some(own)) };
         chain = pair[0].apply_op3(pair.get(1).unwrap_or(&&nothing), &chain, link)?;
     }
     Ok(chain)
@@ -106,15 +143,34 @@ pub(crate) fn node(
 struct Shared {
     inputs: Vec<Tensor>,
     backward: Box<Backward>,
-    gradients: Mutex<Gradients>,
+    gradients: Mutex<Vec<Option<Tensor>>>,
 }
 
 /// The op for inputs `first` and `first + 1`. The one with `first == 0` holds the real output.
 struct Link {
     shared: Arc<Shared>,
     first: usize,
-    values: Mutex<Vec<f32>>,
-    shape: Shape,
+    output: Mutex<Option<(Storage, Shape)>>,
+}
+
+/// The forward pass on one kind of device, which only hands over the output.
+macro_rules! hand_over {
+    ($method:ident, $kind:ident, $storage:ty) => {
+        fn $method(
+            &self,
+            _: &$storage,
+            _: &Layout,
+            _: &$storage,
+            _: &Layout,
+            _: &$storage,
+            _: &Layout,
+        ) -> Result<($storage, Shape)> {
+            match self.output.lock().unwrap_or_else(PoisonError::into_inner).take() {
+                Some((Storage::$kind(storage), shape)) => Ok((storage, shape)),
+                _ => bail!("a fused op's output is not on the device of its inputs"),
+            }
+        }
+    };
 }
 
 impl CustomOp3 for Link {
@@ -122,18 +178,9 @@ impl CustomOp3 for Link {
         "mrcsum-fused"
     }
 
-    fn cpu_fwd(
-        &self,
-        _: &CpuStorage,
-        _: &Layout,
-        _: &CpuStorage,
-        _: &Layout,
-        _: &CpuStorage,
-        _: &Layout,
-    ) -> Result<(CpuStorage, Shape)> {
-        let mut values = self.values.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok((CpuStorage::F32(std::mem::take(&mut values)), self.shape.clone()))
-    }
+    hand_over!(cpu_fwd, Cpu, CpuStorage);
+    hand_over!(cuda_fwd, Cuda, CudaStorage);
+    hand_over!(metal_fwd, Metal, MetalStorage);
 
     fn bwd(
         &self,
@@ -146,13 +193,13 @@ impl CustomOp3 for Link {
         let Shared { inputs, backward, gradients } = &*self.shared;
         let lock = || gradients.lock().unwrap_or_else(PoisonError::into_inner);
         if self.first == 0 {
-            let computed = backward(inputs, &floats(output)?, &floats(gradient)?)?;
+            let computed = backward(inputs, output, gradient)?;
             *lock() = computed;
         }
         let take = |index: usize, input: &Tensor| match lock().get_mut(index).and_then(Option::take)
         {
             _ if !input.track_op() => Ok(None),
-            Some(values) => Tensor::from_vec(values, input.shape(), &Device::Cpu).map(Some),
+            Some(gradient) => Ok(Some(gradient.detach())),
             None => bail!("a fused op gave no gradient for its input {index}"),
         };
         let onward = chain.track_op().then(|| chain.zeros_like()).transpose()?;

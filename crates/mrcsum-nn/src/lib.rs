@@ -1,32 +1,42 @@
-//! Differentiable layers with fused CPU kernels, and the traits that models are built behind.
+//! Differentiable layers with fused CPU and CUDA kernels, and the traits that models are built behind.
 //!
 //! candle supplies tensors and the autograd graph. Its stock layers are not used: several have no
 //! backward pass and say nothing, its generator cannot be seeded, and most of their time goes to
 //! allocating temporaries. Each layer here is one node of the graph with a hand-written backward.
 //!
-//! Every sum is taken in a fixed order, so a row's result does not depend on the other rows of its
-//! batch or on the number of threads. Work is spread over the current `rayon` pool.
+//! On the CPU every sum is taken in a fixed order, so a row's result does not depend on the other rows
+//! of its batch or on the number of threads. Work is spread over the current `rayon` pool.
 //!
-//! All `unsafe` in mrcsum's libraries is here: the SIMD kernels and the mapping of weight files.
+//! Each layer also exists as a composition of candle's own operations, which is the reference and
+//! runs on any device, and the costly ones as CUDA kernels. A [`Backend`] chooses among the three.
+//!
+//! All `unsafe` in mrcsum's libraries is here: the SIMD and CUDA kernels, and the mapping of weight
+//! files.
 
 mod adamw;
+mod backend;
+mod composed;
+mod cuda;
 mod encoder;
 mod graph;
 mod kernels;
 mod layers;
 mod pass;
 mod recompute;
+mod trainable;
 mod weights;
 
 pub use candle_core as candle;
 
 pub use adamw::AdamW;
+pub use backend::{Backend, Device, Kernels};
 pub use encoder::{Encoder, Markers, Sequence};
-pub use graph::{OrCompute, Trainable};
+pub use graph::OrCompute;
 pub use layers::{
     Attention, BiGru, Embedding, LayerNorm, Linear, SentenceInput, add, attentive_pool,
     binary_cross_entropy, dropout, gelu, mean_by_owner,
 };
 pub use pass::Pass;
 pub use recompute::recomputed;
+pub use trainable::Trainable;
 pub use weights::{Init, Params, Precision, Variables, WeightFile, write_weights};

@@ -35,12 +35,12 @@ impl Pass {
     }
 }
 
-/// A dropout mask that is computed from positions and never stored.
+/// A dropout mask that is computed from positions and never stored. `cuda/dropout.cuh` has its twin.
 #[derive(Clone, Copy)]
 pub(crate) struct Mask {
-    seed: u64,
-    threshold: u32,
-    scale: f32,
+    pub(crate) seed: u64,
+    pub(crate) threshold: u32,
+    pub(crate) scale: f32,
     first_column: u32,
 }
 
@@ -50,16 +50,16 @@ impl Mask {
         Self { first_column: column as u32, ..self }
     }
 
-    /// Zeroes the dropped entries of a row and scales up the rest.
+    /// Calls `visit` with each of a row's `values`, and whether it is dropped.
     #[inline(always)]
-    pub(crate) fn apply(self, row: usize, values: &mut [f32]) {
+    pub(crate) fn visit<T>(self, row: usize, values: &mut [T], visit: impl Fn(&mut T, bool)) {
         let key = mix(self.seed ^ row as u64);
         let (low, high) = ((key as u32).wrapping_add(self.first_column), (key >> 32) as u32);
         for (column, value) in values.iter_mut().enumerate() {
             let mut hash = (column as u32).wrapping_add(low).wrapping_mul(0x9e37_79b1);
             hash = (hash ^ (hash >> 15) ^ high).wrapping_mul(0x85eb_ca6b);
             hash = (hash ^ (hash >> 13)).wrapping_mul(0xc2b2_ae35);
-            *value *= if hash < self.threshold { 0.0 } else { self.scale };
+            visit(value, hash < self.threshold);
         }
     }
 }

@@ -1,6 +1,6 @@
-use candle_core::{Result, Tensor, Var};
+use candle_core::{DType, Result, Tensor, Var};
 
-use crate::graph::{floats, is_tracked, node};
+use crate::graph::{is_tracked, tensor_node};
 
 /// Gradient checkpointing: `part(x)`, keeping only `x` for the backward pass, which runs `part` again.
 ///
@@ -16,21 +16,21 @@ pub fn recomputed(
     if !is_tracked(&inputs) {
         return Ok(output);
     }
-    let values = floats(&output)?.to_vec();
-    node(&inputs, values, output.shape(), move |inputs, _, gradient| {
+    tensor_node(&inputs, output.detach(), move |inputs, _, gradient| {
         let mut inputs = inputs.to_vec();
         if inputs[0].track_op() {
             inputs[0] = Var::from_tensor(&inputs[0].detach())?.into_inner();
         }
         let output = part(&inputs[0])?;
         // A scalar whose gradient with respect to `output` is the one that was handed down.
-        let gradient = gradient.to_vec();
+        let (gradient, scalar) =
+            (gradient.clone(), Tensor::zeros((), DType::F32, output.device())?);
         let seed =
-            node(&[&output], vec![0.0], (), move |_, _, _| Ok(vec![Some(gradient.clone())]))?;
+            tensor_node(&[&output], scalar, move |_, _, _| Ok(vec![Some(gradient.clone())]))?;
         let gradients = seed.backward()?;
         let of = |input: &Tensor| match gradients.get(input) {
-            Some(gradient) => Ok(Some(floats(gradient)?.to_vec())),
-            None => Ok(input.track_op().then(|| vec![0.0; input.elem_count()])),
+            Some(gradient) => Ok(Some(gradient.clone())),
+            None => input.track_op().then(|| input.zeros_like()).transpose(),
         };
         inputs.iter().map(of).collect()
     })

@@ -2,10 +2,13 @@
 //!
 //! [`SpanLabels`] turns them into MRCSum's start, end and span labels.
 
+mod beam;
+mod coverage;
 mod greedy;
 mod intro_guided;
 mod soft;
 
+pub use beam::Beam;
 pub use greedy::Greedy;
 pub use intro_guided::IntroGuided;
 pub use mrcsum_core::SpanLabels;

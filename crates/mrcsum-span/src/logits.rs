@@ -1,6 +1,6 @@
 use mrcsum_core::SpanLabels;
 use mrcsum_nn::binary_cross_entropy;
-use mrcsum_nn::candle::{Result, Tensor};
+use mrcsum_nn::candle::{Result, Tensor, bail};
 
 /// The head's output for a run of sentences.
 pub struct SpanLogits {
@@ -22,9 +22,29 @@ impl SpanLogits {
         let ends: Vec<f32> = sentences.map(|index| labels.is_end(index).into()).collect();
         let spans: Vec<f32> =
             self.cells.iter().map(|&(start, end)| labels.is_span(start, end).into()).collect();
-        binary_cross_entropy(&self.start, &starts)?
-            + binary_cross_entropy(&self.end, &ends)?
-            + binary_cross_entropy(&self.spans, &spans)?
+        self.cross_entropy(&starts, &ends, &spans)
+    }
+
+    /// The loss to expect if each sentence is in the extract by the chance that `targets` gives it.
+    pub fn soft_loss(&self, targets: &[f32]) -> Result<Tensor> {
+        if targets.len() != self.start.elem_count() {
+            bail!("expected {} targets, got {}", self.start.elem_count(), targets.len());
+        }
+        let is_out = |index: usize| 1.0 - targets.get(index).unwrap_or(&0.0);
+        let opens = |index: usize| is_out(index.wrapping_sub(1));
+        let sentences = || targets.iter().enumerate();
+        let starts: Vec<f32> = sentences().map(|(index, own)| opens(index) * own).collect();
+        let ends: Vec<f32> = sentences().map(|(index, own)| own * is_out(index + 1)).collect();
+        let span = |&(start, end): &(usize, usize)| {
+            opens(start) * targets[start..=end].iter().product::<f32>() * is_out(end + 1)
+        };
+        self.cross_entropy(&starts, &ends, &self.cells.iter().map(span).collect::<Vec<_>>())
+    }
+
+    fn cross_entropy(&self, starts: &[f32], ends: &[f32], spans: &[f32]) -> Result<Tensor> {
+        binary_cross_entropy(&self.start, starts)?
+            + binary_cross_entropy(&self.end, ends)?
+            + binary_cross_entropy(&self.spans, spans)?
     }
 
     /// The probability that each sentence is in the summary.

@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use mrcsum_nn::candle::{Result, Tensor};
-use mrcsum_nn::{BiGru, Embedding, Init, Params, attentive_pool, mean_by_owner};
+use mrcsum_nn::{Backend, BiGru, Embedding, Init, Params, attentive_pool, mean_by_owner};
 
 /// Makes a vector of each sentence's tokens, weighting them by how well they match the query.
 pub struct SentencePooler {
@@ -10,6 +10,7 @@ pub struct SentencePooler {
     query: BiGru,
     /// What the scores of equation 6 are multiplied by.
     scale: f64,
+    backend: Backend,
 }
 
 /// The sentence vectors of a window or, joined, of a document.
@@ -34,6 +35,7 @@ impl SentencePooler {
             // Each direction is d/2 wide, so that equation 6's dot product fits.
             query: BiGru::new(&params.scope("query"), width, width / 2)?,
             scale: if scaled { (width as f64).sqrt().recip() } else { 1.0 },
+            backend: params.backend().clone(),
         })
     }
 
@@ -59,12 +61,13 @@ impl SentencePooler {
         topics: Option<&Tensor>,
         sentences: &[Range<usize>],
     ) -> Result<Pooled> {
+        let states = &self.backend.adopt(states)?;
         let words = states.narrow(0, query.start, query.len())?;
         let query = match topics {
             Some(topics) => self.query.last(&Tensor::cat(&[topics, &words], 0)?)?,
             None => self.query.last(&words)?,
         };
-        let sentences = attentive_pool(states, &(query * self.scale)?, sentences)?;
+        let sentences = attentive_pool(&self.backend, states, &(query * self.scale)?, sentences)?;
         let queries = words.mean_keepdim(0)?.broadcast_as(sentences.shape())?;
         Ok(Pooled { sentences, queries })
     }

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use mrcsum_core::{Error, ErrorKind, Event, Progress, Result};
+use mrcsum_nn::candle::Tensor;
 use mrcsum_nn::{AdamW, OrCompute, Pass, Trainable};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -87,7 +88,7 @@ impl Trainer {
             return Err(Error::new(ErrorKind::Setting, cause));
         }
         let checkpoint = self.folder.join(CHECKPOINT_FILE);
-        let mut optimizer = AdamW::new(model.variables(), settings.weight_decay);
+        let mut optimizer = AdamW::new(model.variables(), settings.weight_decay).or_compute()?;
         let mut state = State::new(&self.fingerprint);
         if checkpoint.exists() {
             state.restore(&checkpoint, model.variables(), &mut optimizer)?;
@@ -105,7 +106,7 @@ impl Trainer {
                 self.order(epoch, examples.len()).chunks(per_step).skip(state.step % per_epoch)
             {
                 let loss = self.accumulate(model, examples, members, state.step, &mut optimizer)?;
-                let norm = optimizer.gradient_norm();
+                let norm = optimizer.gradient_norm().or_compute()?;
                 if !(loss.is_finite() && norm.is_finite()) {
                     return Err(self.diverged(state.step, loss, norm));
                 }
@@ -157,13 +158,23 @@ impl Trainer {
             .max(rayon::current_num_threads())
             .min(self.settings.batch_size);
         let (pass, share) = (Pass::training(self.seed).at(step), 1.0 / members.len() as f32);
-        let mut mean = 0.0;
-        for group in members.chunks(at_once) {
-            let differentiate = |&index: &usize| {
-                let loss = model.loss(&examples[index], pass.at(index))?;
-                Ok((loss.to_scalar::<f32>().or_compute()?, loss.backward().or_compute()?))
+        let members: Vec<_> =
+            members.iter().map(|&index| (&examples[index], pass.at(index))).collect();
+        let differentiate = |loss: Result<Tensor>| {
+            let loss = loss?;
+            Ok((loss.to_scalar::<f32>().or_compute()?, loss.backward().or_compute()?))
+        };
+        let (mut mean, mut rest) = (0.0, members.as_slice());
+        while !rest.is_empty() {
+            let together = model.together(rest);
+            let group;
+            (group, rest) = rest.split_at(together.unwrap_or(at_once).clamp(1, rest.len()));
+            let alone = |&(example, pass): &(_, _)| differentiate(model.loss(example, pass));
+            let results: Vec<Result<_>> = match together {
+                Some(_) => vec![differentiate(model.joint_loss(group))],
+                None => group.par_iter().map(alone).collect(),
             };
-            for result in group.par_iter().map(differentiate).collect::<Vec<Result<_>>>() {
+            for result in results {
                 let (loss, gradients) = result?;
                 mean += share * loss;
                 optimizer.accumulate(&gradients, share).or_compute()?;

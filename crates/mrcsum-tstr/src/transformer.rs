@@ -1,6 +1,6 @@
 use mrcsum_core::{Error, ErrorKind};
 use mrcsum_nn::candle::{Result, Tensor};
-use mrcsum_nn::{Attention, LayerNorm, Linear, Params, Pass, Sequence, dropout};
+use mrcsum_nn::{Attention, Backend, LayerNorm, Linear, Params, Pass, Sequence, dropout};
 
 use crate::TstrConfig;
 
@@ -11,6 +11,7 @@ pub(crate) struct InterSentence {
     layers: Vec<Layer>,
     norm: LayerNorm,
     heads: usize,
+    backend: Backend,
     dropout: f32,
 }
 
@@ -55,14 +56,19 @@ impl InterSentence {
             layers: (0..config.layers).map(layer).collect::<mrcsum_core::Result<_>>()?,
             norm: LayerNorm::new(&params.scope("norm"), width, EPSILON)?,
             heads: config.heads,
+            backend: params.backend().clone(),
             dropout: config.dropout,
         })
     }
 
     /// `[sentences, width]` to the same.
     pub(crate) fn forward(&self, vectors: &Tensor, pass: Pass) -> Result<Tensor> {
-        let attention =
-            Attention::new(self.heads, self.dropout, &[Sequence::new(vec![0; vectors.dim(0)?])]);
+        let attention = Attention::new(
+            &self.backend,
+            self.heads,
+            self.dropout,
+            &[Sequence::new(vec![0; vectors.dim(0)?])],
+        );
         let mut x = (vectors + positions(vectors)?)?;
         for (index, layer) in self.layers.iter().enumerate() {
             let pass = pass.at(index);

@@ -24,7 +24,8 @@
 //! | measure summaries | [`rouge`] and [`eval`] |
 //!
 //! The features `news`, `paper`, `multilingual` and `lite` embed those models, and `hub` downloads
-//! encoders. All are on by default. `html`, `pdf`, `docx` and `parquet` add those formats.
+//! encoders. All are on by default. `html`, `pdf`, `docx` and `parquet` add those formats,
+//! and `cuda` and `metal` those GPUs: see [`Backend`].
 
 mod batch;
 mod folder;
@@ -48,6 +49,7 @@ pub use mrcsum_core::{
     Result, ScoredSentence, Section, SectionKind, Selector, Sentence, Silent, Summarizer, Summary,
     TextRange, WordClass,
 };
+pub use mrcsum_nn::{Backend, Device, Kernels, Precision};
 pub use {
     mrcsum_baselines as baselines, mrcsum_encoder as encoder, mrcsum_eval as eval,
     mrcsum_formats as formats, mrcsum_nn as nn, mrcsum_oracle as oracle, mrcsum_query as query,

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use mrcsum_baselines::{Lead, LexRank, Lsa, TextRank};
 use mrcsum_core::{Progress, QueryGenerator, Result, Silent, Summarizer};
-use mrcsum_nn::Encoder;
+use mrcsum_nn::{Backend, Encoder};
 use mrcsum_query::Vocabulary;
 
 use crate::folder::Folder;
@@ -65,6 +65,12 @@ impl<'a> Loader<'a> {
     #[must_use]
     pub fn int8(self, int8: bool) -> Self {
         Self { assembly: Assembly { int8, ..self.assembly }, ..self }
+    }
+
+    /// Sets where and how trained models compute. Without it they use the CPU.
+    #[must_use]
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { assembly: Assembly { backend, ..self.assembly }, ..self }
     }
 
     /// Reports downloads to `progress`. `auto` loads a model when a document needs it, and reports

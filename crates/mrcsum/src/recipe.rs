@@ -1,7 +1,8 @@
+use std::num::NonZeroUsize;
 use std::path::Path;
 
 use mrcsum_core::{Error, ErrorKind, Labeler, Result};
-use mrcsum_oracle::{Greedy, IntroGuided, Soft};
+use mrcsum_oracle::{Beam, Greedy, IntroGuided, Soft};
 use mrcsum_span::HeadConfig;
 use mrcsum_train::Settings;
 use mrcsum_tstr::TstrConfig;
@@ -54,7 +55,10 @@ pub(crate) struct Tables {
 pub(crate) struct DataConfig {
     /// The size of a seeded sample to train the network on. Topics are fitted on all documents.
     pub(crate) max_documents: Option<usize>,
+    /// The windows of a document that are trained on. In use and in validation, all are read.
+    pub(crate) max_windows: Option<NonZeroUsize>,
     labeler: LabelerName,
+    temperature: f64,
     pub(crate) oracle_sentences: usize,
     /// The share of titled documents that are trained with their title-like query.
     pub(crate) title_dropout: f64,
@@ -71,6 +75,7 @@ pub(crate) struct ValidationConfig {
 #[serde(rename_all = "kebab-case")]
 enum LabelerName {
     Greedy,
+    Beam,
     IntroGuided,
     IntroGuidedRouge1,
     Soft,
@@ -92,6 +97,7 @@ impl DataConfig {
         let count = self.oracle_sentences;
         match self.labeler {
             LabelerName::Greedy => Box::new(Greedy::new(count)),
+            LabelerName::Beam => Box::new(Beam::new(count).with_temperature(self.temperature)),
             LabelerName::IntroGuided => Box::new(IntroGuided::new(count)),
             LabelerName::IntroGuidedRouge1 => Box::new(IntroGuided::new(count).by_rouge_1(true)),
             LabelerName::Soft => Box::new(Soft::new(count)),
@@ -103,7 +109,9 @@ impl Default for DataConfig {
     fn default() -> Self {
         Self {
             max_documents: None,
+            max_windows: None,
             labeler: LabelerName::Greedy,
+            temperature: Beam::TEMPERATURE,
             oracle_sentences: 3,
             title_dropout: 0.0,
         }
@@ -149,6 +157,12 @@ impl std::str::FromStr for Recipe {
         let Tables { data, validation, .. } = &tables;
         if !(0.0..=1.0).contains(&data.title_dropout) {
             return Err(invalid("data.title_dropout must be from 0 to 1"));
+        }
+        if !(0.0..=1.0).contains(&data.temperature) {
+            return Err(invalid("data.temperature must be from 0 to 1"));
+        }
+        if data.max_windows.is_some() && (tables.tstr.is_some() || tables.encoder.is_none()) {
+            return Err(invalid("data.max_windows is a setting of MRCSum over an encoder"));
         }
         if data.oracle_sentences == 0 || data.max_documents == Some(0) || validation.sentences == 0
         {

@@ -183,7 +183,7 @@ fn top_layers_get_their_true_gradients_and_the_rest_none() -> Result<()> {
 #[test]
 fn lora_starts_as_the_pretrained_model_and_follows_its_gradient() -> Result<()> {
     let params = Params::new().with_seed(Some(1)).trainable(true);
-    let encoder = bert(Tuning::Lora { rank: 3, alpha: 6.0 }, &params);
+    let encoder = bert(Tuning::Lora { rank: 3, alpha: 6.0, all_linear: false }, &params);
     let expected = Expected::read("bert", &encoder);
     let (states, gradients) = expected.run(&encoder, &params, Pass::INFERENCE)?;
     assert_close("states", &states, &expected.tensor("states"), 1e-5);
@@ -199,7 +199,9 @@ fn lora_starts_as_the_pretrained_model_and_follows_its_gradient() -> Result<()> 
 
 #[test]
 fn dropout_is_seeded_and_checkpointing_changes_no_gradient() -> Result<()> {
-    for tuning in [Tuning::Full, Tuning::Top(1), Tuning::Lora { rank: 2, alpha: 2.0 }] {
+    for tuning in
+        [Tuning::Full, Tuning::Top(1), Tuning::Lora { rank: 2, alpha: 2.0, all_linear: true }]
+    {
         let run = |checkpointing, seed| {
             let (params, mut setup) =
                 (Params::new().with_seed(Some(1)).trainable(true), Setup::from(tuning));

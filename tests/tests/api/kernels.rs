@@ -2,8 +2,8 @@
 
 use mrcsum::nn::candle::{D, Result, Tensor};
 use mrcsum::nn::{
-    self, AdamW, Attention, BiGru, Init, LayerNorm, Linear, Params, Pass, Precision, Sequence,
-    WeightFile,
+    self, AdamW, Attention, Backend, BiGru, Init, LayerNorm, Linear, Params, Pass, Precision,
+    Sequence, WeightFile,
 };
 use mrcsum_tests::{assert_close, fixture, values};
 use proptest::prelude::*;
@@ -122,7 +122,7 @@ proptest! {
         let (params, batch) = (trainable(), batch(&lengths, &[0]));
         let qkv = random(&params, "qkv", &[lengths.iter().sum(), 3 * heads * head_width]);
         let plain = plain_attention(&qkv, heads, &batch, |_, _, _| true);
-        assert_same(&params, Attention::new(heads, 0.1, &batch).forward(&qkv, Pass::INFERENCE), plain);
+        assert_same(&params, Attention::new(&Backend::default(), heads, 0.1, &batch).forward(&qkv, Pass::INFERENCE), plain);
     }
 
     #[test]
@@ -134,7 +134,7 @@ proptest! {
     ) {
         let (params, batch) = (trainable(), batch(&lengths, &globals));
         let qkv = random(&params, "qkv", &[lengths.iter().sum(), 6 * head_width]);
-        let layer = Attention::new(2, 0.1, &batch).windowed(reach);
+        let layer = Attention::new(&Backend::default(), 2, 0.1, &batch).windowed(reach);
         assert_same(&params, layer.forward(&qkv, Pass::INFERENCE), plain_attention(&qkv, 2, &batch, in_window(reach)));
 
         if let Some(rows) = layer.global_rows().unwrap() {
@@ -167,11 +167,11 @@ proptest! {
     fn adamw(length in prop_oneof![1..40usize, 65_530..65_560usize], rate in 0.001..0.1f64) {
         let params = trainable();
         let weight = random(&params, "weight", &[1, length]);
-        let (mut optimizer, mut plain) = (AdamW::new(&params.variables(), 0.1), weight.copy().unwrap().detach());
+        let (mut optimizer, mut plain) = (AdamW::new(&params.variables(), 0.1).unwrap(), weight.copy().unwrap().detach());
         let (mut mean, mut square) = (plain.zeros_like().unwrap(), plain.zeros_like().unwrap());
         let mut step = |step: i32| -> Result<()> {
             optimizer.accumulate(&weight.sqr()?.sum_all()?.backward()?, 0.5)?;
-            assert!((optimizer.gradient_norm().powi(2) / plain.sqr()?.sum_all()?.to_scalar::<f32>()? - 1.0).abs() < 1e-3);
+            assert!((optimizer.gradient_norm()?.powi(2) / plain.sqr()?.sum_all()?.to_scalar::<f32>()? - 1.0).abs() < 1e-3);
             optimizer.step(1.0, |_| rate as f32)?;
             mean = ((&mean * 0.9)? + (&plain * 0.1)?)?;
             square = ((&square * 0.999)? + (plain.sqr()? * 0.001)?)?;
@@ -199,7 +199,7 @@ proptest! {
             let tokens = tokens.narrow(0, group.start, group.len()).unwrap();
             softmax(&query.matmul(&tokens.t().unwrap()).unwrap()).unwrap().matmul(&tokens).unwrap()
         });
-        assert_same(&params, nn::attentive_pool(&tokens, &query, &groups), Tensor::cat(&plain, 0));
+        assert_same(&params, nn::attentive_pool(&Backend::default(), &tokens, &query, &groups), Tensor::cat(&plain, 0));
     }
 
     #[test]
@@ -216,7 +216,7 @@ proptest! {
 #[test]
 fn attention_dropout_is_the_same_forward_and_backward() -> Result<()> {
     let (params, pass, length) = (trainable(), Pass::training(9), 77);
-    let full = Attention::new(1, 0.25, &batch(&[length], &[0, 40]));
+    let full = Attention::new(&Backend::default(), 1, 0.25, &batch(&[length], &[0, 40]));
     let qkv = random(&params, "qkv", &[length, 3 * length]);
     let identity = Tensor::eye(length, qkv.dtype(), qkv.device())?;
     for layer in [full.windowed(9), full] {
@@ -279,7 +279,7 @@ fn adamw_equals_pytorchs() -> Result<()> {
     let file = WeightFile::open(&fixture("layers.safetensors")).unwrap();
     let params = Params::new().with_file(file.clone()).trainable(true);
     let weight = random(&params, "adamw.before", &[3, 4]);
-    let mut optimizer = AdamW::new(&params.variables(), 0.2);
+    let mut optimizer = AdamW::new(&params.variables(), 0.2).unwrap();
     for _ in 0..5 {
         let gradients = weight.sqr()?.sqr()?.sum_all()?.backward()?;
         optimizer.accumulate(&gradients, 1.5)?;

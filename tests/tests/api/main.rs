@@ -1,5 +1,6 @@
 //! Tests through the public API, in one binary so that candle is linked once.
 
+mod backends;
 mod checkpoints;
 mod corpora;
 mod documents;

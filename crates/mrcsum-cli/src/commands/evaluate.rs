@@ -7,9 +7,8 @@ use mrcsum::rouge::{Estimate, Scores};
 use mrcsum::{Loader, Summarizer};
 
 use super::{for_each, print};
-use crate::args::{
-    Format, InferenceFlags, InputFlags, LengthFlags, QueryFlags, RougeFlags, entries,
-};
+use crate::args::{Format, InputFlags, LengthFlags, QueryFlags, RougeFlags, entries};
+use crate::compute::InferenceFlags;
 use crate::console::Console;
 use crate::json;
 use crate::stop::Outcome;

@@ -7,7 +7,8 @@ use mrcsum::query::{Choice, KeyBert, TextRank};
 use mrcsum::{Document, KeywordExtractor};
 
 use super::{for_each, has_several, print, printable};
-use crate::args::{InferenceFlags, InputFlags, PlainFormat, entries};
+use crate::args::{InputFlags, PlainFormat, entries};
+use crate::compute::InferenceFlags;
 use crate::console::Console;
 use crate::json;
 use crate::stop::{Outcome, Stop};

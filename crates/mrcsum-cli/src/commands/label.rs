@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use mrcsum::Labeler;
 use mrcsum::formats::Entry;
-use mrcsum::oracle::{Greedy, IntroGuided, Soft};
+use mrcsum::oracle::{Beam, Greedy, IntroGuided, Soft};
 
 use super::{for_each, print};
 use crate::args::{InputFlags, entries};
@@ -15,6 +15,8 @@ use crate::stop::Outcome;
 enum Method {
     /// BertSum's: add the sentence that most raises ROUGE
     Greedy,
+    /// The best of many oracles, and as targets each sentence's share of the good ones
+    Beam,
     /// TSTR's: from the introduction, then the details that each pick points to
     IntroGuided,
     /// The same, by ROUGE-1 in place of ROUGE-L
@@ -30,7 +32,7 @@ pub(crate) struct Options {
     /// How to pick the sentences
     #[arg(long, value_enum, default_value_t = Method::Greedy)]
     method: Method,
-    /// The most sentences to pick in a document [default: 3 for greedy, else 20]
+    /// The most sentences to pick in a document [default: 3 for greedy and beam, else 20]
     #[arg(long, value_name = "N")]
     max_sentences: Option<NonZeroUsize>,
     #[command(flatten)]
@@ -41,6 +43,7 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let count = |default| options.max_sentences.map_or(default, NonZeroUsize::get);
     let labeler: &dyn Labeler = match options.method {
         Method::Greedy => &Greedy::new(count(3)),
+        Method::Beam => &Beam::new(count(3)),
         Method::IntroGuided => &IntroGuided::new(count(20)),
         Method::IntroGuidedRouge1 => &IntroGuided::new(count(20)).by_rouge_1(true),
         Method::Soft => &Soft::new(count(20)),

@@ -6,7 +6,8 @@ use mrcsum::formats::{Entries, Entry};
 use mrcsum::{Document, Loader, Progress, QueryKind, Summarizer, Summary};
 
 use super::{for_each, has_several, printable};
-use crate::args::{Format, InferenceFlags, InputFlags, LengthFlags, QueryFlags, entries};
+use crate::args::{Format, InputFlags, LengthFlags, QueryFlags, entries};
+use crate::compute::InferenceFlags;
 use crate::console::Console;
 use crate::destination::{Destination, Finished, check_apart};
 use crate::json;

@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use clap::Args;
 use mrcsum::{Recipe, Training, TrainingReport};
 
-use crate::args::{EncoderFlags, InputFlags};
+use crate::args::InputFlags;
+use crate::compute::EncoderFlags;
 use crate::console::Console;
 use crate::stop::Outcome;
 
@@ -42,10 +43,11 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
         .fold(Recipe::read(&options.recipe)?, |recipe, init| recipe.with_init(init));
     let training = Training::new(recipe, &options.train, &options.validation)
         .reader(options.input.reader()?)
+        .backend(options.encoder.backend()?)
         .resume(options.resume)
         .progress(console);
     let training = options.cache.iter().fold(training, Training::cache);
-    let training = options.encoder.folder()?.into_iter().fold(training, Training::encoder_folder);
+    let training = options.encoder.folder.iter().fold(training, Training::encoder_folder);
     let TrainingReport { outcome, bad_records, .. } = training.run(&options.output)?;
     console.note(format_args!(
         "{} holds the model of step {} of {}",

@@ -116,17 +116,6 @@ impl Head<'_> {
         scaled
     }
 
-    /// Hides the tile's near keys that `query` does not reach, and those that are counted as global.
-    fn hide(&self, tile: &Tile, query: usize, scores: &mut [f32]) {
-        let Range { start, end } = tile.near;
-        scores[..query.saturating_sub(self.reach) - start].fill(f32::NEG_INFINITY);
-        scores[(query + 1).saturating_add(self.reach).min(end) - start..end - start]
-            .fill(f32::NEG_INFINITY);
-        for position in self.globals.iter().filter(|position| tile.near.contains(position)) {
-            scores[position - start] = f32::NEG_INFINITY;
-        }
-    }
-
     /// The mask goes by each key's position, so it does not depend on the size of the tile.
     fn drop_out(&self, tile: &Tile, query: usize, weights: &mut [f32]) {
         if let Some(mask) = self.mask {
@@ -151,7 +140,7 @@ impl Head<'_> {
                 tile.queries.clone().zip(scores.chunks_mut(stride)).zip(&mut sums)
             {
                 let (row, largest) = (&mut row[..tile.columns()], &mut log_sums[query]);
-                self.hide(tile, query, row);
+                rows::hide(row, &tile.near, query, self.reach, self.globals);
                 (*largest, *sum) = rows::exponentiate(row);
                 *largest += sum.ln();
                 self.drop_out(tile, query, row);
@@ -196,7 +185,7 @@ impl Head<'_> {
             {
                 let (weights, slopes) =
                     (&mut weights[..tile.columns()], &mut slopes[..tile.columns()]);
-                self.hide(tile, query, weights);
+                rows::hide(weights, &tile.near, query, self.reach, self.globals);
                 rows::probabilities(weights, log_sums[query]);
                 self.drop_out(tile, query, slopes);
                 rows::softmax_backward(

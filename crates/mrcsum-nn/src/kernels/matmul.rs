@@ -188,15 +188,30 @@ pub(crate) fn multiply(
                 if gathers {
                     strip = gather(strip, depth, &mut gathered);
                 }
-                for panel in first_panel..panels.min(first_panel + group) {
+                let lines = |panel: usize| &b.lines[panel * b.stride + k..][..depth];
+                let start = |panel: usize| match onto {
+                    Onto::Zero if k == 0 => Some(Line::default()),
+                    Onto::Bias(bias) if k == 0 => Some(line_of(&bias[panel * COLUMNS..])),
+                    _ => None,
+                };
+                let (mut panel, end) = (first_panel, panels.min(first_panel + group));
+                while panel < end {
                     let column = panel * COLUMNS;
-                    let start = match onto {
-                        Onto::Zero if k == 0 => Some(Line::default()),
-                        Onto::Bias(bias) if k == 0 => Some(line_of(&bias[column..])),
-                        _ => None,
-                    };
-                    let lines = &b.lines[panel * b.stride + k..][..depth];
                     let out = &mut out[row * stride + column..];
+                    #[cfg(target_arch = "x86_64")]
+                    if let taken @ 1.. = super::wide_tile::multiply(
+                        strip,
+                        end.min(b.columns / COLUMNS) - panel,
+                        |offset| lines(panel + offset),
+                        |offset| start(panel + offset),
+                        out,
+                        stride,
+                    ) {
+                        panel += taken;
+                        continue;
+                    }
+                    let (lines, start) = (lines(panel), start(panel));
+                    panel += 1;
                     match b.columns - column {
                         COLUMNS.. => tile::multiply(strip, lines, start.as_ref(), out, stride),
                         width => multiply_edge(strip, lines, start.as_ref(), out, stride, width),

@@ -6,6 +6,8 @@ pub(crate) mod matmul;
 pub(crate) mod rows;
 pub(crate) mod simd;
 mod tile;
+#[cfg(target_arch = "x86_64")]
+mod wide_tile;
 
 /// Below this many multiplications, waking another thread costs more than it saves.
 const WORTH_A_THREAD: usize = 1 << 21;

@@ -1,5 +1,7 @@
 //! Element-wise functions and reductions over one row.
 
+use std::ops::Range;
+
 use super::simd::{fma, vectorized};
 use crate::pass::Mask;
 
@@ -102,7 +104,31 @@ vectorized! {
 
 vectorized! {
     pub(crate) fn drop_out<FMA>(values: &mut [f32], mask: Mask, row: usize) {
-        mask.apply(row, values);
+        mask.visit(row, values, |value, is_dropped| *value *= if is_dropped { 0.0 } else { mask.scale });
+    }
+}
+
+vectorized! {
+    /// Sets the flags of the entries that are kept to 1, and the rest to 0.
+    pub(crate) fn flag<FMA>(flags: &mut [u8], mask: Mask, row: usize) {
+        mask.visit(row, flags, |flag, is_dropped| *flag = u8::from(!is_dropped));
+    }
+}
+
+/// Among the scores of the `near` keys, hides those that `query` does not reach, and those that are
+/// counted as global.
+pub(crate) fn hide(
+    scores: &mut [f32],
+    near: &Range<usize>,
+    query: usize,
+    reach: usize,
+    globals: &[usize],
+) {
+    let Range { start, end } = *near;
+    scores[..query.saturating_sub(reach) - start].fill(f32::NEG_INFINITY);
+    scores[(query + 1).saturating_add(reach).min(end) - start..end - start].fill(f32::NEG_INFINITY);
+    for position in globals.iter().filter(|position| near.contains(position)) {
+        scores[position - start] = f32::NEG_INFINITY;
     }
 }
 

@@ -1,41 +1,44 @@
 use std::ops::Range;
 
-use candle_core::{Device, Result, Tensor, bail};
-use rayon::prelude::*;
+use candle_core::{Result, Tensor, bail};
 
-use crate::graph::{Gradients, floats, node};
-use crate::kernels::attention::{Head, HeadGradients};
-use crate::kernels::matmul::Matrix;
-use crate::{Pass, Sequence};
+use crate::{Backend, Kernels, Pass, Sequence, composed, cuda};
 
 /// Multi-head attention within each sequence of an unpadded batch. It has no weights of its own.
 #[derive(Clone, Debug)]
 pub struct Attention {
-    heads: usize,
-    dropout: f32,
-    reach: Option<usize>,
-    members: Vec<Member>,
+    backend: Backend,
+    pub(crate) heads: usize,
+    pub(crate) dropout: f32,
+    pub(crate) reach: Option<usize>,
+    pub(crate) members: Vec<Member>,
 }
 
 /// One sequence's rows among the batch's queries and keys.
 #[derive(Clone, Debug)]
-struct Member {
-    queries: Range<usize>,
-    keys: Range<usize>,
+pub(crate) struct Member {
+    pub(crate) queries: Range<usize>,
+    pub(crate) keys: Range<usize>,
     /// Counted from the sequence's start.
     globals: Vec<usize>,
 }
 
 impl Attention {
     /// Attention of every token to every token of its own sequence.
-    pub fn new(heads: usize, dropout: f32, batch: &[Sequence]) -> Self {
+    pub fn new(backend: &Backend, heads: usize, dropout: f32, batch: &[Sequence]) -> Self {
         let mut end = 0;
         let member = |sequence: &Sequence| {
             let rows = end..end + sequence.tokens().len();
             end = rows.end;
             Member { queries: rows.clone(), keys: rows, globals: sequence.globals().to_vec() }
         };
-        Self { heads, dropout, reach: None, members: batch.iter().map(member).collect() }
+        Self {
+            backend: backend.clone(),
+            heads,
+            dropout,
+            reach: None,
+            members: batch.iter().map(member).collect(),
+        }
     }
 
     /// Longformer's pattern: a token attends to those up to `reach` away, and to its sequence's
@@ -56,7 +59,7 @@ impl Attention {
             member.globals.iter().map(|position| (member.keys.start + position) as u32)
         });
         let rows: Vec<u32> = rows.collect();
-        (!rows.is_empty()).then(|| Tensor::new(rows, &Device::Cpu)).transpose()
+        (!rows.is_empty()).then(|| Tensor::new(rows, &self.backend.device)).transpose()
     }
 
     /// The attention of the global tokens' `queries`, `[globals, width]`, to all of their sequences'
@@ -89,129 +92,24 @@ impl Attention {
         if self.members.iter().any(|member| member.globals.last() >= Some(&member.keys.len())) {
             bail!("a global position is outside its sequence");
         }
-        let head_width = width / self.heads;
-        let mut by_head = vec![0.0; count * width];
-        let mut log_sums = vec![0.0; count * self.heads];
-        with_parts(inputs, width, |parts| {
-            let tasks =
-                by_head.par_chunks_mut(count * head_width).zip(log_sums.par_chunks_mut(count));
-            tasks.enumerate().for_each(|(head, (out, log_sums))| {
-                for (index, Member { queries, .. }) in self.members.iter().enumerate() {
-                    let out = &mut out[queries.start * head_width..queries.end * head_width];
-                    self.head(parts, head, index, pass)
-                        .forward(out, &mut log_sums[queries.clone()]);
-                }
-            });
-        })?;
-        let layer = self.clone();
-        node(
-            inputs,
-            interleave(&by_head, count, head_width),
-            (count, width),
-            move |inputs, out, gradient| {
-                let results = [out, gradient].map(|values| Matrix::new(values, width));
-                let inputs: Vec<&Tensor> = inputs.iter().collect();
-                with_parts(&inputs, width, |parts| {
-                    layer.backward(parts, results, &log_sums, pass, inputs.len() == 1)
-                })
-            },
-        )
-    }
-
-    fn head<'a>(
-        &'a self,
-        [queries, keys, values]: [Matrix<'a>; 3],
-        head: usize,
-        index: usize,
-        pass: Pass,
-    ) -> Head<'a> {
-        let member = &self.members[index];
-        Head {
-            queries: self.share(queries, &member.queries, head),
-            keys: self.share(keys, &member.keys, head),
-            values: self.share(values, &member.keys, head),
-            reach: self.reach.unwrap_or(usize::MAX),
-            globals: if self.reach.is_some() { &member.globals } else { &[] },
-            mask: pass.at(index).at(head).mask(self.dropout),
+        match self.backend.kernels {
+            Kernels::Cpu => self.attend_on_cpu(inputs, width, pass),
+            Kernels::Cuda if width / self.heads <= cuda::attention::WIDEST_HEAD => {
+                cuda::attention::attend(self, inputs, width, pass)
+            }
+            _ => composed::attention::attend(self, &split_parts(inputs, width)?, pass),
         }
     }
 
-    /// One head's columns of some rows.
-    fn share<'a>(&self, matrix: Matrix<'a>, rows: &Range<usize>, head: usize) -> Matrix<'a> {
-        let head_width = matrix.columns / self.heads;
-        matrix.with_rows(rows.clone()).with_columns(head * head_width..(head + 1) * head_width)
-    }
-
-    fn backward(
-        &self,
-        parts: [Matrix<'_>; 3],
-        results: [Matrix<'_>; 2],
-        log_sums: &[f32],
-        pass: Pass,
-        is_fused: bool,
-    ) -> Gradients {
-        let (count, keys, width) = (parts[0].rows, parts[1].rows, parts[0].columns);
-        let head_width = width / self.heads;
-        let mut by_head = vec![0.0; (count + 2 * keys) * width];
-        let (of_queries, rest) = by_head.split_at_mut(count * width);
-        let (of_keys, of_values) = rest.split_at_mut(keys * width);
-        let [of_queries, of_keys, of_values] =
-            [of_queries, of_keys, of_values].map(|all| all.par_chunks_mut(all.len() / self.heads));
-        (of_queries, of_keys, of_values).into_par_iter().enumerate().for_each(
-            |(head, (queries, keys, values))| {
-                for (index, member) in self.members.iter().enumerate() {
-                    let [out, gradient] = results.map(|all| self.share(all, &member.queries, head));
-                    let at = |rows: &Range<usize>| rows.start * head_width..rows.end * head_width;
-                    let to = HeadGradients {
-                        queries: &mut queries[at(&member.queries)],
-                        keys: &mut keys[at(&member.keys)],
-                        values: &mut values[at(&member.keys)],
-                    };
-                    self.head(parts, head, index, pass).backward(
-                        out,
-                        gradient,
-                        &log_sums[head * count..][member.queries.clone()],
-                        to,
-                    );
-                }
-            },
-        );
-        if is_fused {
-            return vec![Some(interleave(&by_head, count, head_width))];
-        }
-        let (of_queries, rest) = by_head.split_at(count * width);
-        vec![
-            Some(interleave(of_queries, count, head_width)),
-            Some(interleave(rest, keys, head_width)),
-        ]
+    /// Only a sliding window tells global tokens from the rest.
+    pub(crate) fn globals_of<'a>(&self, member: &'a Member) -> &'a [usize] {
+        if self.reach.is_some() { &member.globals } else { &[] }
     }
 }
 
-/// Calls `apply` with the queries, the keys and the values in `inputs`.
-fn with_parts<T>(
-    inputs: &[&Tensor],
-    width: usize,
-    apply: impl FnOnce([Matrix<'_>; 3]) -> T,
-) -> Result<T> {
+/// The queries, the keys and the values in `inputs`, as views.
+pub(crate) fn split_parts(inputs: &[&Tensor], width: usize) -> Result<[Tensor; 3]> {
     let (first, last) = (inputs[0], inputs[inputs.len() - 1]);
-    let (first_values, last_values) = (floats(first)?, floats(last)?);
-    let (first, last) =
-        (Matrix::new(&first_values, first.dim(1)?), Matrix::new(&last_values, last.dim(1)?));
-    let (keys, values) = (last.columns - 2 * width, last.columns - width);
-    Ok(apply([
-        first.with_columns(0..width),
-        last.with_columns(keys..values),
-        last.with_columns(values..last.columns),
-    ]))
-}
-
-/// `[heads, count, head_width]` to `[count, heads * head_width]`.
-fn interleave(by_head: &[f32], count: usize, head_width: usize) -> Vec<f32> {
-    let mut by_row = Vec::with_capacity(by_head.len());
-    for row in 0..count {
-        for head in by_head.chunks(count * head_width) {
-            by_row.extend_from_slice(&head[row * head_width..][..head_width]);
-        }
-    }
-    by_row
+    let from_end = |parts: usize| last.narrow(1, last.dim(1)? - parts * width, width);
+    Ok([first.narrow(1, 0, width)?, from_end(2)?, from_end(1)?])
 }

@@ -27,19 +27,21 @@ impl Embedding {
         init: Init,
     ) -> mrcsum_core::Result<Self> {
         let table = match params.stored("weight", &[count, width])? {
-            Some(stored) if !params.is_trainable() => Table::Stored(stored),
+            Some(stored) if !params.is_trainable() && params.backend().device.is_cpu() => {
+                Table::Stored(stored)
+            }
             _ => Table::Loaded(params.tensor("weight", &[count, width], init)?),
         };
         Ok(Self { count, width, table })
     }
 
-    /// The vectors of `ids`: `[ids, width]`.
+    /// The vectors of `ids`: `[ids, width]`, in f32.
     pub fn forward(&self, ids: &[u32]) -> Result<Tensor> {
         if let Some(id) = ids.iter().find(|&&id| id as usize >= self.count) {
             bail!("id {id} is outside an embedding table of {} rows", self.count);
         }
         match &self.table {
-            Table::Loaded(table) => table.index_select(&Tensor::new(ids, &Device::Cpu)?, 0),
+            Table::Loaded(table) => table.index_select(&Tensor::new(ids, table.device())?, 0),
             Table::Stored(table) => {
                 let mut values = Vec::with_capacity(ids.len() * self.width);
                 for first in ids.iter().map(|&id| id as usize * self.width) {

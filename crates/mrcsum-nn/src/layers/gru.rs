@@ -3,7 +3,7 @@ use candle_core::{Result, Tensor};
 use crate::graph::{Gradients, floats, node};
 use crate::kernels::matmul::{Matrix, Onto, Packed, product};
 use crate::kernels::rows;
-use crate::{Init, Linear, Params};
+use crate::{Init, Kernels, Linear, Params, composed};
 
 /// A bidirectional gated recurrent unit, with PyTorch's equations and order of gates.
 #[derive(Clone)]
@@ -17,6 +17,7 @@ struct Direction {
     weight: Tensor,
     bias: Tensor,
     reversed: bool,
+    kernels: Kernels,
 }
 
 impl BiGru {
@@ -30,6 +31,7 @@ impl BiGru {
                 weight: params.tensor("state.weight", &[3 * hidden, hidden], init)?,
                 bias: params.tensor("state.bias", &[3 * hidden], Init::Constant(0.0))?,
                 reversed,
+                kernels: params.backend().kernels,
             })
         };
         Ok(Self { directions: [direction("forward", false)?, direction("backward", true)?] })
@@ -56,6 +58,9 @@ impl Direction {
         let mut order: Vec<usize> = (0..count).collect();
         if self.reversed {
             order.reverse();
+        }
+        if self.kernels != Kernels::Cpu {
+            return composed::gru::run([&projected, &self.weight, &self.bias], order);
         }
         let mut trace = Trace {
             hidden,

@@ -1,36 +1,28 @@
-use std::sync::{Arc, OnceLock};
+use candle_core::{Device, Result, Tensor};
+use mrcsum_core::{Error, ErrorKind};
 
-use candle_core::{Result, Tensor, bail};
-use rayon::prelude::*;
-
-use crate::graph::{Gradients, floats, is_tracked, node};
-use crate::kernels::int8::Quantized;
-use crate::kernels::matmul::{Matrix, Onto, Packed, product};
-use crate::kernels::{keep_freed_memory, rows, rows_per_task};
-use crate::{Init, Params};
+use super::linear_cpu::CpuLinear;
+use super::low_rank::LowRank;
+use crate::kernels::keep_freed_memory;
+use crate::{Init, Kernels, OrCompute, Params, add, composed, cuda, gelu};
 
 /// `x Wᵀ + b`, with PyTorch's tensor names and shapes.
 #[derive(Clone)]
 pub struct Linear {
     inputs: usize,
-    outputs: usize,
     weights: Weights,
+    /// The LoRA update of each fused layer, while any trains.
+    updates: Vec<Option<LowRank>>,
 }
 
 #[derive(Clone)]
 enum Weights {
-    Frozen(Arc<Frozen>),
-    Int8(Arc<Quantized>),
-    /// A weight and a bias for each of the fused layers.
-    Trainable(Vec<[Tensor; 2]>),
+    Cpu(CpuLinear),
+    /// A weight and a bias for each of the fused layers, or for all of them at once.
+    Tensors(Vec<[Tensor; 2]>, Kernels),
 }
 
-/// Packed when loaded, with no second copy unless a gradient has to pass through.
-struct Frozen {
-    forward: Packed,
-    backward: OnceLock<Packed>,
-    bias: Vec<f32>,
-}
+const ZERO: Init = Init::Constant(0.0);
 
 impl Linear {
     /// A layer whose fresh weights keep the scale of its input.
@@ -61,7 +53,7 @@ impl Linear {
         outputs: usize,
         init: Init,
     ) -> mrcsum_core::Result<Self> {
-        let zeros = Params::new().with_seed(Some(0));
+        let zeros = Params::new().with_seed(Some(0)).with_backend(params.backend());
         Self::build(std::slice::from_ref(params), &[zeros], [outputs, inputs], init)
     }
 
@@ -72,26 +64,36 @@ impl Linear {
         init: Init,
     ) -> mrcsum_core::Result<Self> {
         keep_freed_memory();
-        let ([outputs, inputs], zero) = (shape, Init::Constant(0.0));
-        let layer = |weights| Self { inputs, outputs: outputs * parts.len(), weights };
-        if parts.iter().any(Params::is_trainable) {
-            let part = |(part, bias): (&Params, &Params)| {
-                Ok([part.tensor("weight", &shape, init)?, bias.tensor("bias", &[outputs], zero)?])
-            };
-            let parts = parts.iter().zip(biases).map(part).collect::<mrcsum_core::Result<_>>()?;
-            return Ok(layer(Weights::Trainable(parts)));
+        let Some(first) = parts.first() else {
+            return Err(Error::new(ErrorKind::Setting, "a linear layer needs weights"));
+        };
+        let ([outputs, inputs], kernels) = (shape, first.backend().kernels);
+        let mut updates = Vec::new();
+        for part in parts {
+            let training = part.adapter().filter(|adapter| adapter.source.is_trainable());
+            updates.push(training.map(|adapter| adapter.layers(shape)).transpose()?);
         }
-        let (mut weights, mut bias) = (Vec::new(), Vec::new());
-        for (part, biases) in parts.iter().zip(biases) {
-            weights.push(part.values("weight", &shape, init)?);
-            bias.extend(biases.values("bias", &[outputs], zero)?);
+        if updates.iter().all(Option::is_none) {
+            updates.clear();
         }
-        let rows: Vec<_> = weights.iter().flat_map(|weight| weight.chunks(inputs)).collect();
-        if parts.iter().any(Params::is_int8) {
-            return Ok(layer(Weights::Int8(Arc::new(Quantized::new(&rows, &bias, inputs)))));
+        if !parts.iter().any(Params::is_trainable) {
+            return Ok(Self {
+                inputs,
+                weights: Weights::frozen(parts, biases, shape, init)?,
+                updates,
+            });
         }
-        let forward = Packed::from_columns(&rows, inputs);
-        Ok(layer(Weights::Frozen(Arc::new(Frozen { forward, backward: OnceLock::new(), bias }))))
+        let part = |(part, bias): (&Params, &Params)| {
+            Ok([part.tensor("weight", &shape, init)?, bias.tensor("bias", &[outputs], ZERO)?])
+        };
+        let tensors = parts.iter().zip(biases).map(part).collect::<mrcsum_core::Result<_>>()?;
+        let weights = match kernels {
+            Kernels::Cpu => {
+                Weights::Cpu(CpuLinear::trainable(tensors, inputs, outputs * parts.len()))
+            }
+            _ => Weights::Tensors(tensors, kernels),
+        };
+        Ok(Self { inputs, weights, updates })
     }
 
     /// `[rows, inputs]` to `[rows, outputs]`.
@@ -104,83 +106,66 @@ impl Linear {
         self.apply(x, true)
     }
 
-    fn apply(&self, x: &Tensor, gelu: bool) -> Result<Tensor> {
-        let count = super::rows_of(x, self.inputs, "a linear layer")?;
-        let mut inputs = vec![x];
-        if let Weights::Trainable(parts) = &self.weights {
-            inputs.extend(parts.iter().flatten());
+    fn apply(&self, x: &Tensor, activates: bool) -> Result<Tensor> {
+        super::rows_of(x, self.inputs, "a linear layer")?;
+        if self.updates.is_empty() {
+            return self.weights.apply(x, activates);
         }
-        let keeps_sums = gelu && is_tracked(&inputs);
-        let mut values = self.product(&floats(x)?, |values| {
-            if gelu && !keeps_sums {
-                rows::gelu(values);
+        let sums = self.weights.apply(x, false)?;
+        let shape = (sums.dim(0)?, sums.dim(1)? / self.updates.len());
+        let update = |update: &Option<LowRank>| match update {
+            Some(update) => update.forward(x),
+            None => Tensor::zeros(shape, sums.dtype(), sums.device()),
+        };
+        let updates = self.updates.iter().map(update).collect::<Result<Vec<_>>>()?;
+        let sums = add(&sums, &Tensor::cat(&updates, 1)?)?;
+        if activates { gelu(&sums) } else { Ok(sums) }
+    }
+}
+
+impl Weights {
+    /// With any LoRA update that does not train merged in.
+    fn frozen(
+        parts: &[Params],
+        biases: &[Params],
+        shape: [usize; 2],
+        init: Init,
+    ) -> mrcsum_core::Result<Self> {
+        let (mut weights, mut bias) = (Vec::new(), Vec::new());
+        for (part, biases) in parts.iter().zip(biases) {
+            let mut weight = part.values("weight", &shape, init)?;
+            if let Some(adapter) = part.adapter().filter(|adapter| !adapter.source.is_trainable()) {
+                adapter.merge(&mut weight, shape)?;
             }
-        })?;
-        let chunk = rows_per_task(count, 32 * self.outputs) * self.outputs;
-        let sums = keeps_sums.then(|| values.clone());
-        if keeps_sums {
-            values.par_chunks_mut(chunk).for_each(rows::gelu);
+            weights.push(weight);
+            bias.extend(biases.values("bias", &shape[..1], ZERO)?);
         }
-        let layer = self.clone();
-        node(&inputs, values, (count, self.outputs), move |inputs, _, gradient| {
-            let Some(sums) = &sums else { return layer.backward(&inputs[0], gradient) };
-            let mut gradient = gradient.to_vec();
-            let pairs = gradient.par_chunks_mut(chunk).zip(sums.par_chunks(chunk));
-            pairs.for_each(|(gradient, sums)| rows::gelu_backward(gradient, sums));
-            layer.backward(&inputs[0], &gradient)
-        })
+        let (backend, int8) = (parts[0].backend(), parts.iter().any(Params::is_int8));
+        if backend.kernels == Kernels::Cpu {
+            return Ok(Self::Cpu(CpuLinear::frozen(&weights, bias, shape[1], int8)));
+        }
+        if int8 {
+            let cause =
+                "int8 needs the CPU's kernels: use `--device cpu`, or `--precision bf16` on a GPU";
+            return Err(Error::new(ErrorKind::Setting, cause));
+        }
+        let weight = Tensor::from_vec(weights.concat(), (bias.len(), shape[1]), &Device::Cpu);
+        let weight = weight.and_then(|weight| backend.adopt(&weight)).or_compute()?;
+        Ok(Self::Tensors(
+            vec![[weight, Tensor::new(bias, &backend.device).or_compute()?]],
+            backend.kernels,
+        ))
     }
 
-    fn product(&self, x: &[f32], finish: impl Fn(&mut [f32]) + Sync) -> Result<Vec<f32>> {
-        let rows = Matrix::new(x, self.inputs);
-        Ok(match &self.weights {
-            Weights::Frozen(frozen) => {
-                product(rows, frozen.forward.all(), Onto::Bias(&frozen.bias), finish)
-            }
-            Weights::Int8(quantized) => quantized.product(x, finish),
-            Weights::Trainable(parts) => {
-                let mut bias = Vec::with_capacity(self.outputs);
-                for [_, part] in parts {
-                    bias.extend_from_slice(&floats(part)?);
-                }
-                product(
-                    rows,
-                    self.pack(parts, Packed::from_columns)?.all(),
-                    Onto::Bias(&bias),
-                    finish,
-                )
-            }
-        })
-    }
-
-    fn pack(&self, parts: &[[Tensor; 2]], pack: fn(&[&[f32]], usize) -> Packed) -> Result<Packed> {
-        let weights = parts.iter().map(|[weight, _]| floats(weight)).collect::<Result<Vec<_>>>()?;
-        let rows: Vec<_> = weights.iter().flat_map(|weight| weight.chunks(self.inputs)).collect();
-        Ok(pack(&rows, self.inputs))
-    }
-
-    fn backward(&self, x: &Tensor, gradient: &[f32]) -> Result<Gradients> {
-        let slopes = Matrix::new(gradient, self.outputs);
-        let through = |weight: &Packed| product(slopes, weight.all(), Onto::Zero, |_| ());
-        let mut gradients = vec![match &self.weights {
-            _ if !x.track_op() => None,
-            Weights::Int8(_) => bail!("an int8 layer has no backward pass"),
-            Weights::Frozen(frozen) => {
-                Some(through(frozen.backward.get_or_init(|| frozen.forward.transposed())))
-            }
-            Weights::Trainable(parts) => Some(through(&self.pack(parts, Packed::from_rows)?)),
-        }];
-        if let Weights::Trainable(parts) = &self.weights {
-            let x = Packed::of(Matrix::new(&floats(x)?, self.inputs));
-            let each = self.outputs / parts.len();
-            for (part, bias) in rows::column_sums(gradient, self.outputs).chunks(each).enumerate() {
-                let slopes = slopes.with_columns(part * each..(part + 1) * each).transposed();
-                gradients.extend([
-                    Some(product(slopes, x.all(), Onto::Zero, |_| ())),
-                    Some(bias.to_vec()),
-                ]);
-            }
+    fn apply(&self, x: &Tensor, activates: bool) -> Result<Tensor> {
+        let ((sums, bias), kernels) = match self {
+            Self::Cpu(layer) => return layer.apply(x, activates),
+            Self::Tensors(parts, kernels) => (composed::linear(x, parts)?, *kernels),
+        };
+        if activates && kernels == Kernels::Cuda {
+            return cuda::rows::bias_gelu(&sums, &bias);
         }
-        Ok(gradients)
+        let sums = sums.broadcast_add(&bias.to_dtype(sums.dtype())?)?;
+        if activates { sums.gelu_erf() } else { Ok(sums) }
     }
 }

@@ -1,19 +1,24 @@
 //! The layers. Each takes and gives matrices with one row for each token or sentence.
 
 mod attention;
+mod attention_cpu;
 mod elementwise;
 mod embedding;
 mod gru;
 mod linear;
+mod linear_cpu;
+mod low_rank;
 mod norm;
 mod pool;
 mod sentence_input;
 
 pub use attention::Attention;
+pub(crate) use attention::{Member, split_parts};
 pub use elementwise::{add, binary_cross_entropy, dropout, gelu};
 pub use embedding::Embedding;
 pub use gru::BiGru;
 pub use linear::Linear;
+pub(crate) use low_rank::Adapter;
 pub use norm::LayerNorm;
 pub use pool::{attentive_pool, mean_by_owner};
 pub use sentence_input::SentenceInput;

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use crate::graph::{Gradients, floats, node};
 use crate::kernels::{rows, rows_per_task};
 use crate::pass::Mask;
-use crate::{Init, Params, Pass};
+use crate::{Init, Kernels, Params, Pass, composed, cuda};
 
 /// Layer normalization, fused with the residual sum and the dropout that come before it.
 #[derive(Clone)]
@@ -12,6 +12,7 @@ pub struct LayerNorm {
     weight: Tensor,
     bias: Tensor,
     epsilon: f32,
+    kernels: Kernels,
 }
 
 impl LayerNorm {
@@ -21,6 +22,7 @@ impl LayerNorm {
             weight: params.tensor("weight", &[width], Init::Constant(1.0))?,
             bias: params.tensor("bias", &[width], Init::Constant(0.0))?,
             epsilon,
+            kernels: params.backend().kernels,
         })
     }
 
@@ -42,7 +44,12 @@ impl LayerNorm {
         if residual.dims() != x.dims() {
             bail!("expected a residual of shape {:?}, got {:?}", x.dims(), residual.dims());
         }
-        let mask = pass.mask(dropout);
+        let (inputs, mask) = ([x, residual, &self.weight, &self.bias], pass.mask(dropout));
+        match self.kernels {
+            Kernels::Composed => return composed::layer_norm(inputs, self.epsilon, mask),
+            Kernels::Cuda => return cuda::rows::layer_norm(inputs, self.epsilon, mask),
+            Kernels::Cpu => {}
+        }
         let mut values = vec![0.0; count * width];
         {
             let (x, residual) = (&*floats(x)?, &*floats(residual)?);
@@ -56,16 +63,11 @@ impl LayerNorm {
             });
         }
         let epsilon = self.epsilon;
-        node(
-            &[x, residual, &self.weight, &self.bias],
-            values,
-            (count, width),
-            move |inputs, _, gradient| {
-                let sum =
-                    Sum { x: &floats(&inputs[0])?, residual: &floats(&inputs[1])?, mask, epsilon };
-                Ok(sum.backward(&floats(&inputs[2])?, gradient))
-            },
-        )
+        node(&inputs, values, (count, width), move |inputs, _, gradient| {
+            let sum =
+                Sum { x: &floats(&inputs[0])?, residual: &floats(&inputs[1])?, mask, epsilon };
+            Ok(sum.backward(&floats(&inputs[2])?, gradient))
+        })
     }
 }
 

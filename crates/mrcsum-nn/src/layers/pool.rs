@@ -4,14 +4,27 @@ use candle_core::{Result, Tensor, bail};
 
 use crate::graph::{floats, node};
 use crate::kernels::rows;
+use crate::{Backend, Kernels, composed, cuda};
 
 /// For each group of rows of `tokens`, `[tokens, width]`, their mean weighted by a softmax of
 /// their products with `query`, `[1, width]`. The result is `[groups, width]`.
-pub fn attentive_pool(tokens: &Tensor, query: &Tensor, groups: &[Range<usize>]) -> Result<Tensor> {
+pub fn attentive_pool(
+    backend: &Backend,
+    tokens: &Tensor,
+    query: &Tensor,
+    groups: &[Range<usize>],
+) -> Result<Tensor> {
     let width = query.elem_count();
     let count = super::rows_of(tokens, width, "attentive pooling")?;
     if let Some(group) = groups.iter().find(|group| group.is_empty() || group.end > count) {
         bail!("cannot pool rows {group:?} of {count}");
+    }
+    match backend.kernels {
+        Kernels::Cpu => {}
+        Kernels::Cuda if cuda::pool::takes(groups) => {
+            return cuda::pool::attentive_pool(tokens, query, groups);
+        }
+        _ => return composed::attentive_pool(tokens, query, groups),
     }
     let mut pooled = vec![0.0; groups.len() * width];
     let mut weighted = Vec::with_capacity(groups.len());

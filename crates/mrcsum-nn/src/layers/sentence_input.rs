@@ -1,6 +1,6 @@
 use candle_core::{Result, Tensor, bail};
 
-use crate::{Init, Linear, Params, Pass, add, dropout, gelu};
+use crate::{Backend, Init, Linear, Params, Pass, add, dropout, gelu};
 
 /// Small, so that a head started from one without an encoder begins as good as that one.
 const QUIET: Init = Init::Normal(0.005);
@@ -18,6 +18,7 @@ pub struct SentenceInput {
     features: Option<Linear>,
     vector_dropout: f32,
     dropout: f32,
+    backend: Backend,
 }
 
 impl SentenceInput {
@@ -37,6 +38,7 @@ impl SentenceInput {
                 .transpose()?,
             vector_dropout: 0.0,
             dropout: 0.0,
+            backend: params.backend().clone(),
         })
     }
 
@@ -63,11 +65,12 @@ impl SentenceInput {
             .map(|encoded| dropout(&own(encoded)?, self.vector_dropout, pass.at(0)))
             .transpose()?;
         let relations = encoded.filter(|_| self.relations.is_some()).map(relations).transpose()?;
+        let features = features.map(|features| self.backend.adopt(features)).transpose()?;
         let mut sum: Option<Tensor> = None;
         for (layer, input) in [
             (&self.vectors, vectors.as_ref()),
             (&self.relations, relations.as_ref()),
-            (&self.features, features),
+            (&self.features, features.as_ref()),
         ] {
             let Some(layer) = layer else { continue };
             let Some(input) = input else {

@@ -3,8 +3,8 @@ use std::fmt::Display;
 use std::path::Path;
 use std::sync::Arc;
 
-use candle_core::{Device, Tensor};
-use half::f16;
+use candle_core::{DType, Device, Tensor};
+use half::{bf16, f16};
 use mrcsum_core::{Error, ErrorKind, Result};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
@@ -156,14 +156,26 @@ fn damaged(file: &str, cause: impl Display) -> Error {
     Error::new(ErrorKind::Model, cause).at(file)
 }
 
-/// How [`write_weights`] stores numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How numbers are stored or computed with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Precision {
-    /// Exactly.
+    /// In 32 bits.
     F32,
     /// In half the space, to three digits.
     F16,
+    /// In half the space, to two digits, with the range of 32 bits.
+    Bf16,
+}
+
+impl Precision {
+    pub(crate) fn dtype(self) -> DType {
+        match self {
+            Self::F32 => DType::F32,
+            Self::F16 => DType::F16,
+            Self::Bf16 => DType::BF16,
+        }
+    }
 }
 
 /// The bytes of a safetensors file of `tensors`, with a `note` in its header.
@@ -174,7 +186,8 @@ pub fn write_weights(
 ) -> Result<Vec<u8>> {
     let mut data = Vec::new();
     for (_, tensor) in tensors {
-        let values = floats(tensor).or_compute()?;
+        let tensor = tensor.to_device(&Device::Cpu).or_compute()?;
+        let values = floats(&tensor).or_compute()?;
         data.push(match precision {
             Precision::F32 => {
                 values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>()
@@ -182,9 +195,12 @@ pub fn write_weights(
             Precision::F16 => {
                 values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect()
             }
+            Precision::Bf16 => {
+                values.iter().flat_map(|&value| bf16::from_f32(value).to_le_bytes()).collect()
+            }
         });
     }
-    let dtype = if precision == Precision::F32 { Dtype::F32 } else { Dtype::F16 };
+    let dtype = Dtype::from(precision.dtype());
     let views: Result<Vec<_>, _> = (tensors.iter().zip(&data))
         .map(|((name, tensor), data)| {
             TensorView::new(dtype, tensor.dims().to_vec(), data).map(|view| (name, view))

@@ -2,15 +2,16 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use candle_core::{Device, Tensor, Var};
+use candle_core::{Tensor, Var};
 use mrcsum_core::{Error, ErrorKind, Result};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
 use super::{Stored, WeightFile};
-use crate::OrCompute;
+use crate::layers::Adapter;
 use crate::pass::mix;
+use crate::{Backend, Kernels, OrCompute};
 
 /// How a fresh weight is filled.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +32,8 @@ pub struct Params {
     seed: Option<u64>,
     trainable: bool,
     int8: bool,
+    backend: Backend,
+    adapter: Option<Arc<Adapter>>,
     prefix: String,
     variables: Arc<Mutex<BTreeMap<String, Var>>>,
 }
@@ -67,6 +70,29 @@ impl Params {
         Self { int8, ..self }
     }
 
+    /// Sets where the weights are put, and how the layers made from them compute.
+    #[must_use]
+    pub fn with_backend(self, backend: &Backend) -> Self {
+        Self { backend: backend.clone(), ..self }
+    }
+
+    /// Where the weights are put.
+    pub fn backend(&self) -> &Backend {
+        &self.backend
+    }
+
+    /// Gives a frozen [`Linear`](crate::Linear) layer made from these weights a LoRA update
+    /// (Hu et al., 2021), scaled by `alpha / rank`, with the weights of `source`. Unless those are
+    /// trainable, it is merged into the layer.
+    #[must_use]
+    pub fn with_lora(self, source: Self, rank: usize, alpha: f32) -> Self {
+        Self { adapter: Some(Arc::new(Adapter { source, rank, alpha })), ..self }
+    }
+
+    pub(crate) fn adapter(&self) -> Option<&Adapter> {
+        self.adapter.as_deref()
+    }
+
     pub(crate) fn is_int8(&self) -> bool {
         self.int8
     }
@@ -86,9 +112,9 @@ impl Params {
     pub fn tensor(&self, name: &str, shape: &[usize], init: Init) -> Result<Tensor> {
         let values = self.values(name, shape, init)?;
         if !self.trainable {
-            return Tensor::from_vec(values, shape, &Device::Cpu).or_compute();
+            return Tensor::from_vec(values, shape, &self.backend.device).or_compute();
         }
-        let variable = Var::from_vec(values, shape, &Device::Cpu).or_compute()?;
+        let variable = Var::from_vec(values, shape, &self.backend.device).or_compute()?;
         let mut variables = self.variables.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(variables.entry(self.full_name(name)).or_insert(variable).as_tensor().clone())
     }
@@ -98,7 +124,7 @@ impl Params {
     pub fn variables(&self) -> Variables {
         let mut variables = self.variables.lock().unwrap_or_else(PoisonError::into_inner).clone();
         variables.retain(|name, _| name.starts_with(&self.prefix));
-        Variables(variables)
+        Variables { by_name: variables, kernels: self.backend.kernels }
     }
 
     fn full_name(&self, name: &str) -> String {
@@ -145,13 +171,16 @@ impl Params {
 }
 
 /// The trainable weights of a model, sorted by name.
-#[derive(Clone, Default)]
-pub struct Variables(BTreeMap<String, Var>);
+#[derive(Clone)]
+pub struct Variables {
+    by_name: BTreeMap<String, Var>,
+    pub(crate) kernels: Kernels,
+}
 
 impl Variables {
     /// Each weight and its name.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Var)> {
-        self.0.iter().map(|(name, variable)| (name.as_str(), variable))
+        self.by_name.iter().map(|(name, variable)| (name.as_str(), variable))
     }
 
     /// The weights as [`write_weights`](crate::write_weights) takes them. They are not copies.
@@ -163,7 +192,8 @@ impl Variables {
     pub fn load(&self, file: &WeightFile) -> Result<()> {
         for (name, variable) in self.iter() {
             file.get(name, variable.dims())?;
-            variable.set(&file.tensor(name)?).or_compute()?;
+            let saved = file.tensor(name)?.to_device(variable.device());
+            saved.and_then(|saved| variable.set(&saved)).or_compute()?;
         }
         Ok(())
     }

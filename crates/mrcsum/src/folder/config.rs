@@ -48,6 +48,9 @@ pub(crate) struct EncoderConfig {
     /// It changes no result, so a model does not record it.
     #[serde(skip_serializing)]
     pub(crate) gradient_checkpointing: bool,
+    /// Only training uses it.
+    #[serde(skip_serializing)]
+    pub(crate) dropout: Option<f32>,
     /// Filled in by training.
     pub(crate) fingerprint: Vec<f32>,
 }
@@ -92,6 +95,7 @@ impl Default for EncoderConfig {
             tuning: Tuning::Frozen,
             longformer: None,
             gradient_checkpointing: false,
+            dropout: None,
             fingerprint: Vec::new(),
         }
     }
@@ -245,6 +249,7 @@ impl EncoderConfig {
         let mut setup = Setup::from(self.tuning);
         setup.longformer = self.longformer;
         setup.gradient_checkpointing = self.gradient_checkpointing;
+        setup.dropout = self.dropout;
         setup
     }
 

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use mrcsum_core::{Error, ErrorKind, Progress, QueryGenerator, Result};
 use mrcsum_encoder::Source;
-use mrcsum_nn::{Encoder, Params};
+use mrcsum_nn::{Backend, Encoder, Params};
 
 use super::{Encoders, Trained};
 use crate::QueryKind;
@@ -17,6 +17,7 @@ pub(crate) struct Assembly {
     pub(crate) queries: Option<Arc<dyn QueryGenerator>>,
     pub(crate) query: Option<QueryKind>,
     pub(crate) int8: bool,
+    pub(crate) backend: Backend,
 }
 
 impl Assembly {
@@ -27,7 +28,7 @@ impl Assembly {
             files.config.validate().map_err(|error| error.at(name))?;
         }
         let encoders = self.encoders(&files, progress)?;
-        Trained::new(files, encoders, self.queries.clone())
+        Trained::new(files, encoders, self.queries.clone(), &self.backend)
     }
 
     pub(crate) fn source(&self, config: &EncoderConfig) -> Result<Source> {
@@ -48,7 +49,10 @@ impl Assembly {
             }
             _ => error,
         })?;
-        let params = Params::new().with_file(files.weights.clone()).int8(self.int8);
+        let params = Params::new()
+            .with_file(files.weights.clone())
+            .int8(self.int8)
+            .with_backend(&self.backend);
         let encoders = Encoders::load(&folder, &files.config, &params)?;
         config
             .check_fingerprint(&encoders.fingerprint)

@@ -2,7 +2,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use mrcsum_core::{Embedder, Result};
-use mrcsum_encoder::{MeanEmbedder, Setup, Transformer, Tuning};
+use mrcsum_encoder::{Batched, MeanEmbedder, Setup, Transformer, Tuning};
 use mrcsum_nn::{Encoder, Params};
 
 use crate::QueryKind;
@@ -40,15 +40,18 @@ impl Encoders {
         let source = Transformer::load(folder, setup, params)?;
         // Two frozen copies would be the same encoder twice.
         let has_second = config.separates_encoders() && setup.tuning != Tuning::Frozen;
-        let second = || {
-            Transformer::load(folder, setup, &params.scope("introduction"))
-                .map(|encoder| Arc::new(encoder) as _)
+        let shared = |encoder: Transformer| -> Result<Arc<dyn Encoder>> {
+            Ok(match params.backend().batch_tokens() {
+                Some(tokens) => Arc::new(Batched::new(Arc::new(encoder), tokens)?),
+                None => Arc::new(encoder),
+            })
         };
-        let fingerprint = source.fingerprint().to_vec();
-        let source: Arc<dyn Encoder> = Arc::new(source);
+        let second = || shared(Transformer::load(folder, setup, &params.scope("introduction"))?);
+        let (fingerprint, source) = (source.fingerprint().to_vec(), shared(source)?);
+        let pretrained = Params::new().with_backend(params.backend());
         let embedding =
             match config.query.generator == QueryKind::KeyBert && setup.tuning != Tuning::Frozen {
-                true => Arc::new(Transformer::load(folder, Tuning::Frozen, &Params::new())?),
+                true => shared(Transformer::load(folder, Tuning::Frozen, &pretrained)?)?,
                 false => source.clone(),
             };
         Ok(Self {

@@ -3,6 +3,7 @@
 mod assembly;
 mod auto;
 mod encoders;
+mod encoding;
 mod lazy;
 mod network;
 mod preprocess;
@@ -13,6 +14,7 @@ mod tstr;
 pub(crate) use assembly::Assembly;
 pub(crate) use auto::Auto;
 pub(crate) use encoders::Encoders;
-pub(crate) use network::{Block, Encode, Labels, Network, build_network};
+pub(crate) use encoding::{Input, States, encode_together};
+pub(crate) use network::{Block, Labels, Network, build_network};
 pub(crate) use preprocess::{Prepared, Preprocessor};
 pub(crate) use trained::Trained;

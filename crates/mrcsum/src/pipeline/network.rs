@@ -3,16 +3,13 @@ use std::ops::Range;
 use mrcsum_core::{Document, Error, ErrorKind, Result, SectionKind};
 use mrcsum_encoder::Window;
 use mrcsum_nn::candle::Tensor;
-use mrcsum_nn::{Encoder, Params, Pass, Sequence};
+use mrcsum_nn::{Encoder, OrCompute, Params, Pass};
 use mrcsum_text::plain_punctuation;
 use rayon::prelude::*;
 
 use super::span::SpanNetwork;
 use super::tstr::TstrNetwork;
-use super::{Encoders, Prepared, Preprocessor};
-
-/// Gives the states of a sequence. Training over a frozen encoder reads them from its cache.
-pub(crate) type Encode<'a> = &'a (dyn Fn(&dyn Encoder, Sequence, Pass) -> Result<Tensor> + Sync);
+use super::{Encoders, Input, Prepared, Preprocessor, States};
 
 /// The encoders, if there are any, and the head over them.
 pub(crate) trait Network: Send + Sync {
@@ -25,15 +22,18 @@ pub(crate) trait Network: Send + Sync {
         sentences: Range<usize>,
     ) -> Result<Block>;
 
+    /// What is encoded of each of [`Block::all_windows`], and by which encoder.
+    fn inputs(&self, block: &Block) -> Result<Vec<Input<'_>>>;
+
     /// A score from 0 to 1 for each of the block's sentences.
-    fn scores(&self, block: &Block, encode: Encode<'_>) -> Result<Vec<f32>>;
+    fn scores(&self, block: &Block, states: States<'_>) -> Result<Vec<f32>>;
 
     fn loss(
         &self,
         block: &Block,
         labels: &Labels,
         pass: Pass,
-        encode: Encode<'_>,
+        states: States<'_>,
     ) -> Result<Tensor>;
 }
 
@@ -64,6 +64,16 @@ impl Block {
         self.windows.iter().chain(self.introduction.iter().flat_map(|block| &block.windows))
     }
 
+    /// Drops all but the first `count` windows, and the sentences that those do not reach.
+    pub(crate) fn keep_windows(&mut self, count: usize) -> Result<()> {
+        self.windows.truncate(count);
+        let read = self.owners().last().map_or(self.sentences.len(), |last| last + 1);
+        self.sentences.end = self.sentences.start + read;
+        let features = self.features.as_ref().map(|features| features.narrow(0, 0, read));
+        self.features = features.transpose().or_compute()?;
+        Ok(())
+    }
+
     /// The sentence, counted from the block's first, of each piece of each window.
     pub(super) fn owners(&self) -> Vec<usize> {
         self.windows.iter().flat_map(Window::sentences).copied().collect()
@@ -84,7 +94,7 @@ pub(crate) fn build_network(
             format!("encoder.window is {window}, but the encoder reads at most {most} tokens"),
         ));
     }
-    let params = params.scope("head");
+    let params = params.scope("head").with_backend(&params.backend().for_head(encoders.is_some()));
     Ok(match &preprocessor.config.tstr {
         Some(config) => {
             Box::new(TstrNetwork::new(preprocessor, config, encoders, window, &params)?)

@@ -4,12 +4,12 @@ use std::sync::Arc;
 use mrcsum_core::{Document, Result, SpanLabels};
 use mrcsum_encoder::{Tuning, Window, WindowPlanner};
 use mrcsum_nn::candle::Tensor;
-use mrcsum_nn::{Encoder, OrCompute, Params, Pass};
+use mrcsum_nn::{Encoder, OrCompute, Params, Pass, Sequence};
 use mrcsum_span::{HeadInputs, Pooled, SpanHead, SpanLogits};
 use rayon::prelude::*;
 
 use super::network::{tokenize, tokenize_sentences};
-use super::{Block, Encode, Labels, Network, Prepared, Preprocessor};
+use super::{Block, Input, Labels, Network, Prepared, Preprocessor, States};
 
 /// MRCSum.
 pub(super) struct SpanNetwork {
@@ -47,16 +47,13 @@ impl SpanNetwork {
     }
 
     /// Each window is pooled as soon as it is encoded.
-    fn forward(&self, block: &Block, pass: Pass, encode: Encode<'_>) -> Result<SpanLogits> {
+    fn forward(&self, block: &Block, pass: Pass, states: States<'_>) -> Result<SpanLogits> {
         let mut pooled = None;
-        if let (Some(encoder), Some(pooler)) = (self.encoder.as_deref(), self.head.pooler()) {
+        if let Some(pooler) = self.head.pooler() {
             let topics = pooler.topic_vectors(&block.topics).or_compute()?;
+            let topics = topics.as_ref().filter(|_| !self.encodes_topics);
             let pool = |(index, window): (usize, &Window)| {
-                let (mut sequence, mut topics) = (window.sequence(), topics.as_ref());
-                if let Some(vectors) = topics.take_if(|_| self.encodes_topics) {
-                    sequence = sequence.with_vectors(window.query().start, vectors.clone());
-                }
-                let states = encode(encoder, sequence, pass.at(1 + index))?;
+                let states = states(index, pass.at(1 + index))?;
                 pooler.pool(&states, window.query(), topics, window.pieces()).or_compute()
             };
             let windows: Vec<_> =
@@ -106,8 +103,22 @@ impl Network for SpanNetwork {
         Ok(block)
     }
 
-    fn scores(&self, block: &Block, encode: Encode<'_>) -> Result<Vec<f32>> {
-        self.forward(block, Pass::INFERENCE, encode)?.sentence_scores().or_compute()
+    fn inputs(&self, block: &Block) -> Result<Vec<Input<'_>>> {
+        let (Some(encoder), Some(pooler)) = (self.encoder.as_deref(), self.head.pooler()) else {
+            return Ok(Vec::new());
+        };
+        let topics = if self.encodes_topics { block.topics.as_slice() } else { &[] };
+        let topics = pooler.topic_vectors(topics).or_compute()?;
+        let input = |window: &Window| {
+            let with =
+                |sequence: Sequence, topics| sequence.with_vectors(window.query().start, topics);
+            Input { encoder, sequence: topics.clone().into_iter().fold(window.sequence(), with) }
+        };
+        Ok(block.windows.iter().map(input).collect())
+    }
+
+    fn scores(&self, block: &Block, states: States<'_>) -> Result<Vec<f32>> {
+        self.forward(block, Pass::INFERENCE, states)?.sentence_scores().or_compute()
     }
 
     fn loss(
@@ -115,11 +126,15 @@ impl Network for SpanNetwork {
         block: &Block,
         labels: &Labels,
         pass: Pass,
-        encode: Encode<'_>,
+        states: States<'_>,
     ) -> Result<Tensor> {
+        let logits = self.forward(block, pass, states)?;
+        if labels.targets.iter().any(|target| target.fract() != 0.0) {
+            return logits.soft_loss(&labels.targets[block.sentences.clone()]).or_compute();
+        }
         let within = labels.extract.iter().filter(|index| block.sentences.contains(index));
         let labels =
             SpanLabels::new(within.map(|index| index - block.sentences.start), self.max_span);
-        self.forward(block, pass, encode)?.loss(&labels).or_compute()
+        logits.loss(&labels).or_compute()
     }
 }

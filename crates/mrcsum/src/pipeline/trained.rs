@@ -4,11 +4,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use mrcsum_core::{
     Document, Embedder, Event, Length, Progress, QueryGenerator, Result, Summarizer, Summary,
 };
-use mrcsum_nn::{OrCompute, Params};
+use mrcsum_nn::{Backend, Params, Pass};
 use mrcsum_rouge::is_non_latin;
 use mrcsum_text::SentenceVectors;
 
-use super::{Block, Encoders, Network, Preprocessor, build_network};
+use super::{Block, Encoders, Network, Preprocessor, build_network, encode_together};
 use crate::folder::{Calibration, ModelFiles};
 
 /// A trained MRCSum or TSTR.
@@ -18,6 +18,7 @@ pub(crate) struct Trained {
     calibration: Calibration,
     queries: Option<Arc<dyn QueryGenerator>>,
     unknown_token: Option<u32>,
+    batch_tokens: Option<usize>,
 }
 
 impl Trained {
@@ -25,14 +26,23 @@ impl Trained {
         files: ModelFiles,
         encoders: Option<Encoders>,
         queries: Option<Arc<dyn QueryGenerator>>,
+        backend: &Backend,
     ) -> Result<Self> {
         let ModelFiles { config, vocabulary, topics, weights, calibration } = files;
         let embedder = encoders.as_ref().map(Encoders::embedder);
         let preprocessor = Preprocessor { config, vocabulary, topics, embedder };
         let unknown_token =
             encoders.as_ref().and_then(|encoders| encoders.source.markers().unknown);
-        let network = build_network(&preprocessor, encoders, &Params::new().with_file(weights))?;
-        Ok(Self { preprocessor, network, calibration, queries, unknown_token })
+        let params = Params::new().with_file(weights).with_backend(backend);
+        let network = build_network(&preprocessor, encoders, &params)?;
+        Ok(Self {
+            preprocessor,
+            network,
+            calibration,
+            queries,
+            unknown_token,
+            batch_tokens: backend.batch_tokens(),
+        })
     }
 
     pub(crate) fn embedder(&self) -> Option<Arc<dyn Embedder>> {
@@ -40,15 +50,21 @@ impl Trained {
     }
 
     fn score(&self, block: &Block, total: usize, progress: &dyn Progress) -> Result<Vec<f32>> {
-        let (encoded, windows) = (AtomicUsize::new(0), block.all_windows().count());
-        let scores = self.network.scores(block, &|encoder, sequence, pass| {
-            let share = encoded.fetch_add(1, Ordering::Relaxed) * block.sentences.len() / windows;
+        let (encoded, inputs) = (AtomicUsize::new(0), self.network.inputs(block)?);
+        let together =
+            self.batch_tokens.map(|most| encode_together(&inputs, most, Pass::INFERENCE));
+        let together = together.transpose()?;
+        let scores = self.network.scores(block, &|index, pass| {
+            let share =
+                encoded.fetch_add(1, Ordering::Relaxed) * block.sentences.len() / inputs.len();
             progress.report(Event::Work {
                 stage: "reading",
                 done: block.sentences.start + share,
                 total,
             })?;
-            encoder.encode(&[sequence], pass).or_compute()
+            together
+                .as_ref()
+                .map_or_else(|| inputs[index].encode(pass), |all| Ok(all[index].clone()))
         })?;
         progress.report(Event::Work { stage: "reading", done: block.sentences.end, total })?;
         Ok(scores)

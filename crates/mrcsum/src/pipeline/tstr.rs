@@ -3,14 +3,14 @@ use std::ops::Range;
 use mrcsum_core::{Document, Result};
 use mrcsum_encoder::{Window, WindowPlanner};
 use mrcsum_nn::candle::{DType, Tensor};
-use mrcsum_nn::{Encoder, OrCompute, Params, Pass, attentive_pool, mean_by_owner};
+use mrcsum_nn::{Backend, OrCompute, Params, Pass, attentive_pool, mean_by_owner};
 use mrcsum_tstr::{
     Architecture, Pooling, Sentences, TstrConfig, TstrHead, TstrInputs, TstrLogits, TstrTargets,
 };
 use rayon::prelude::*;
 
 use super::network::tokenize_sentences;
-use super::{Block, Encode, Encoders, Labels, Network, Prepared, Preprocessor};
+use super::{Block, Encoders, Input, Labels, Network, Prepared, Preprocessor, States};
 
 /// TSTR, or one of its baselines.
 pub(super) struct TstrNetwork {
@@ -18,6 +18,7 @@ pub(super) struct TstrNetwork {
     head: TstrHead,
     config: TstrConfig,
     window: usize,
+    backend: Backend,
 }
 
 impl TstrNetwork {
@@ -37,6 +38,7 @@ impl TstrNetwork {
             encoders,
             config: config.clone(),
             window,
+            backend: params.backend().clone(),
         })
     }
 
@@ -46,32 +48,31 @@ impl TstrNetwork {
         Ok(WindowPlanner::marking_sentences(source.markers(), self.window).plan(&tokens))
     }
 
-    /// `BertSum(x)` of equations 1 and 2: `[sentences, width]`.
+    /// `BertSum(x)` of equations 1 and 2: `[sentences, width]`. The windows are inputs from `first` on.
     fn vectors(
         &self,
-        encoder: &dyn Encoder,
         block: &Block,
+        first: usize,
         pass: Pass,
-        encode: Encode<'_>,
+        states: States<'_>,
     ) -> Result<Tensor> {
-        let pool = |(index, window): (usize, &Window)| {
-            let states = encode(encoder, window.sequence(), pass.at(index))?;
-            let rows = |piece: &Range<usize>| match self.config.pooling {
-                Pooling::Marker => piece.start - 1..piece.start,
-                _ => piece.clone(),
-            };
-            // Against a query of zeros, every token has the same weight.
-            let zeros = Tensor::zeros((1, encoder.width()), DType::F32, states.device());
-            zeros
-                .and_then(|zeros| {
-                    attentive_pool(
-                        &states,
-                        &zeros,
-                        &window.pieces().iter().map(rows).collect::<Vec<_>>(),
-                    )
-                })
-                .or_compute()
+        let rows = |piece: &Range<usize>| match self.config.pooling {
+            Pooling::Marker => piece.start - 1..piece.start,
+            _ => piece.clone(),
         };
+        let mean = |states: Tensor, window: &Window| {
+            let states = self.backend.adopt(&states)?;
+            // Against a query of zeros, every token has the same weight.
+            let zeros = Tensor::zeros((1, states.dim(1)?), DType::F32, states.device())?;
+            attentive_pool(
+                &self.backend,
+                &states,
+                &zeros,
+                &Vec::from_iter(window.pieces().iter().map(rows)),
+            )
+        };
+        let pool =
+            |(index, window)| mean(states(first + index, pass.at(index))?, window).or_compute();
         let pieces: Vec<_> =
             block.windows.par_iter().enumerate().map(pool).collect::<Result<_>>()?;
         Tensor::cat(&pieces, 0)
@@ -79,22 +80,18 @@ impl TstrNetwork {
             .or_compute()
     }
 
-    fn forward(&self, block: &Block, pass: Pass, encode: Encode<'_>) -> Result<TstrLogits> {
-        let vectors = self
-            .encoders
-            .as_ref()
-            .map(|encoders| self.vectors(&*encoders.source, block, pass.at(1), encode))
-            .transpose()?;
+    fn forward(&self, block: &Block, pass: Pass, states: States<'_>) -> Result<TstrLogits> {
+        let vectors = self.encoders.as_ref().map(|_| self.vectors(block, 0, pass.at(1), states));
+        let vectors = vectors.transpose()?;
         let introduce = |introduction: &Block| {
-            let own = |(encoders, source): (&Encoders, &Tensor)| {
+            let own = |source: &Tensor| {
                 if introduction.windows.is_empty() {
                     let first = introduction.sentences.start - block.sentences.start;
                     return source.narrow(0, first, introduction.sentences.len()).or_compute();
                 }
-                let encoder = encoders.introduction.as_ref().unwrap_or(&encoders.source);
-                self.vectors(&**encoder, introduction, pass.at(2), encode)
+                self.vectors(introduction, block.windows.len(), pass.at(2), states)
             };
-            let vectors = self.encoders.as_ref().zip(vectors.as_ref()).map(own).transpose()?;
+            let vectors = vectors.as_ref().map(own).transpose()?;
             Ok(Sentences { vectors, features: introduction.features.clone() })
         };
         let introduction = block.introduction.as_deref().map(introduce).transpose()?;
@@ -145,8 +142,19 @@ impl Network for TstrNetwork {
         Ok(block)
     }
 
-    fn scores(&self, block: &Block, encode: Encode<'_>) -> Result<Vec<f32>> {
-        self.forward(block, Pass::INFERENCE, encode)?.sentence_scores().or_compute()
+    fn inputs(&self, block: &Block) -> Result<Vec<Input<'_>>> {
+        let Some(Encoders { source, introduction, .. }) = &self.encoders else {
+            return Ok(Vec::new());
+        };
+        let input = |(index, window): (usize, &Window)| {
+            let encoder = introduction.as_ref().filter(|_| index >= block.windows.len());
+            Input { encoder: &**encoder.unwrap_or(source), sequence: window.sequence() }
+        };
+        Ok(block.all_windows().enumerate().map(input).collect())
+    }
+
+    fn scores(&self, block: &Block, states: States<'_>) -> Result<Vec<f32>> {
+        self.forward(block, Pass::INFERENCE, states)?.sentence_scores().or_compute()
     }
 
     fn loss(
@@ -154,7 +162,7 @@ impl Network for TstrNetwork {
         block: &Block,
         labels: &Labels,
         pass: Pass,
-        encode: Encode<'_>,
+        states: States<'_>,
     ) -> Result<Tensor> {
         let introduction =
             block.introduction.as_ref().map_or(0..0, |block| block.sentences.clone());
@@ -163,6 +171,6 @@ impl Network for TstrNetwork {
             introduction: &labels.targets[introduction],
             sections: &block.sections,
         };
-        self.forward(block, pass, encode)?.loss(targets).or_compute()
+        self.forward(block, pass, states)?.loss(targets).or_compute()
     }
 }

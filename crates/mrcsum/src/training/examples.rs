@@ -1,3 +1,4 @@
+use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mrcsum_core::{Document, Event, Labeler, Progress, Result};
@@ -71,11 +72,14 @@ impl Labelled<'_> {
         &self,
         preprocessor: &Preprocessor,
         network: &dyn Network,
+        max_windows: Option<NonZeroUsize>,
     ) -> Result<Example> {
-        Ok(Example {
-            blocks: blocks(self.document, &self.prepared, preprocessor, network)?,
-            labels: self.labels.clone(),
-        })
+        let mut blocks = blocks(self.document, &self.prepared, preprocessor, network)?;
+        if let Some(count) = max_windows {
+            blocks.truncate(1);
+            blocks[0].keep_windows(count.get())?;
+        }
+        Ok(Example { blocks, labels: self.labels.clone() })
     }
 }
 

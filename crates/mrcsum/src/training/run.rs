@@ -3,7 +3,8 @@ use std::sync::Arc;
 
 use mrcsum_core::{Error, ErrorKind, Event, Labeler, Progress, Result, Silent};
 use mrcsum_formats::Reader;
-use mrcsum_nn::{Encoder, Params};
+use mrcsum_nn::candle::DType;
+use mrcsum_nn::{Backend, Encoder, Params};
 use mrcsum_query::{Lda, Vocabulary};
 use mrcsum_rouge::is_non_latin;
 use mrcsum_train::{CHECKPOINT_FILE, Trainer};
@@ -38,6 +39,7 @@ pub struct Training<'a> {
     validation: Vec<PathBuf>,
     reader: Reader,
     resume: bool,
+    backend: Backend,
     cache: Option<PathBuf>,
     encoder_folder: Option<PathBuf>,
     encoder: Option<Arc<dyn Encoder>>,
@@ -72,6 +74,7 @@ impl<'a> Training<'a> {
             validation: validation.into_iter().map(Into::into).collect(),
             reader: Reader::new(),
             resume: false,
+            backend: Backend::default(),
             cache: None,
             encoder_folder: None,
             encoder: None,
@@ -112,6 +115,12 @@ impl<'a> Training<'a> {
         Self { encoder: Some(encoder), ..self }
     }
 
+    /// Sets where and how to compute. Without it the CPU does. A run can be resumed on another.
+    #[must_use]
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
     /// Labels the records that have no `extract` with `labeler`, in place of the recipe's.
     #[must_use]
     pub fn labeler(self, labeler: &'a dyn Labeler) -> Self {
@@ -127,13 +136,15 @@ impl<'a> Training<'a> {
     /// Trains. From the first validation on, `output` holds the best model so far.
     pub fn run(&self, output: impl AsRef<Path>) -> Result<TrainingReport> {
         let (output, recipe, progress) = (output.as_ref(), &self.recipe.0, self.progress);
+        let backend = &self.own_backend()?;
         self.check_output(output)?;
         let init = recipe
             .init
             .as_deref()
             .map(|name| ModelFiles::read(&Folder::find(name)?))
             .transpose()?;
-        let params = Params::new().with_seed(Some(recipe.seed)).trainable(true);
+        let params =
+            Params::new().with_seed(Some(recipe.seed)).trainable(true).with_backend(backend);
         let params =
             init.iter().fold(params, |params, init| params.with_file(init.weights.clone()));
         let mut config = recipe.model_config();
@@ -172,7 +183,7 @@ impl<'a> Training<'a> {
             &params,
         )?;
         let examples = with_progress("preparing", &labelled, progress, |one| {
-            one.example(preprocessor, network)
+            one.example(preprocessor, network, recipe.data.max_windows)
         })?;
         drop(labelled);
         let hold = |corpus| {
@@ -194,7 +205,8 @@ impl<'a> Training<'a> {
             output,
             &format!("{:x}", digest.finalize()),
         )?;
-        let objective = Objective { network, cache: cache.as_ref(), variables: params.variables() };
+        let objective =
+            Objective { network, cache: cache.as_ref(), variables: params.variables(), backend };
         let mut validator = RougeValidator {
             config: &recipe.validation,
             preprocessor,
@@ -213,6 +225,17 @@ impl<'a> Training<'a> {
         }
         let bad_records = train.bad_records + validation.bad_records;
         Ok(TrainingReport { examples: examples.len(), unlabelled, bad_records, outcome })
+    }
+
+    fn own_backend(&self) -> Result<Backend> {
+        if self.backend.dtype() == DType::F16 {
+            let cause = "small gradients vanish in f16: train with `--precision bf16`";
+            return Err(Error::new(ErrorKind::Setting, cause));
+        }
+        Ok(match self.recipe.0.encoder {
+            Some(_) => self.backend.clone(),
+            None => self.backend.for_head(false),
+        })
     }
 
     /// Refuses, before any work, to write over anything but the run being resumed.

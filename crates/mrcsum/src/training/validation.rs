@@ -115,7 +115,7 @@ impl Validator for RougeValidator<'_> {
             "training diverged: try a lower learning rate",
             self.weights(uncalibrated)?,
         )?;
-        let params = Params::new().with_file(weights);
+        let params = Params::new().with_file(weights).with_backend(self.objective.backend);
         let encoders = self
             .backbone
             .map(|backbone| backbone.with_weights(&self.preprocessor.config, &params))
@@ -127,8 +127,9 @@ impl Validator for RougeValidator<'_> {
             let scores = with_progress("validating", corpus, self.progress, |held| {
                 let mut scores = vec![0.0; held.sample.document.sentences().len()];
                 for block in &held.blocks {
-                    let scored = network.scores(block, &|encoder, sequence, pass| {
-                        self.objective.encode(encoder, sequence, pass)
+                    let inputs = network.inputs(block)?;
+                    let scored = network.scores(block, &|index, pass| {
+                        self.objective.encode(&inputs[index], pass)
                     })?;
                     scores[block.sentences.clone()].copy_from_slice(&scored);
                 }

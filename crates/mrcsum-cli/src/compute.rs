@@ -1,0 +1,83 @@
+//! The flags that say where and how a model computes.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use mrcsum::{Backend, Device, Loader};
+
+use crate::console::Console;
+use crate::stop::Outcome;
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Precision {
+    F32,
+    Bf16,
+    F16,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Kernels {
+    /// mrcsum's fused CPU kernels
+    Cpu,
+    /// candle's own operations
+    Composed,
+    /// mrcsum's CUDA kernels, which have never run on a GPU
+    Cuda,
+}
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Computing")]
+pub(crate) struct EncoderFlags {
+    /// Read the base encoder from this folder, not from the hub
+    #[arg(long = "encoder", value_name = "DIR")]
+    pub(crate) folder: Option<PathBuf>,
+    /// Where to compute: auto, cpu, cuda, cuda:N or metal
+    #[arg(long, default_value_t = Device::Auto)]
+    device: Device,
+    /// The precision of the encoder on a GPU
+    #[arg(long, value_enum, default_value_t = Precision::F32)]
+    precision: Precision,
+    /// The layers' implementation [default: cpu on the CPU, composed on a GPU]
+    #[arg(long, value_enum)]
+    kernels: Option<Kernels>,
+    /// The tokens that a GPU encodes at once [default: 8192]
+    #[arg(long, value_name = "N")]
+    batch_tokens: Option<NonZeroUsize>,
+}
+
+impl EncoderFlags {
+    pub(crate) fn backend(&self) -> Outcome<Backend> {
+        let kernels = self.kernels.map(|kernels| match kernels {
+            Kernels::Cpu => mrcsum::Kernels::Cpu,
+            Kernels::Composed => mrcsum::Kernels::Composed,
+            Kernels::Cuda => mrcsum::Kernels::Cuda,
+        });
+        let precision = match self.precision {
+            Precision::F32 => mrcsum::Precision::F32,
+            Precision::Bf16 => mrcsum::Precision::Bf16,
+            Precision::F16 => mrcsum::Precision::F16,
+        };
+        let backend =
+            kernels.into_iter().try_fold(Backend::open(self.device)?, Backend::with_kernels)?;
+        let tokens = self.batch_tokens.map_or(Backend::BATCH_TOKENS, NonZeroUsize::get);
+        Ok(backend.with_precision(precision)?.with_batch_tokens(tokens))
+    }
+}
+
+#[derive(Args, Debug)]
+pub(crate) struct InferenceFlags {
+    #[command(flatten)]
+    encoder: EncoderFlags,
+    /// Run the encoder in 8-bit integers on the CPU: faster, with slightly different scores
+    #[arg(long)]
+    int8: bool,
+}
+
+impl InferenceFlags {
+    pub(crate) fn loader<'a>(&self, console: &'a Console) -> Outcome<Loader<'a>> {
+        let loader =
+            Loader::new().progress(console).int8(self.int8).backend(self.encoder.backend()?);
+        Ok(self.encoder.folder.iter().fold(loader, Loader::encoder_folder))
+    }
+}

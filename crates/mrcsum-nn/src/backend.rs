@@ -1,0 +1,194 @@
+use std::fmt;
+use std::str::FromStr;
+
+use candle_core::{DType, Tensor};
+use mrcsum_core::{Error, ErrorKind, Result};
+
+use crate::Precision;
+
+/// Where to compute. It parses from `auto`, `cpu`, `cuda`, `cuda:N` and `metal`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Device {
+    /// The first GPU that this build can use, or else the CPU.
+    #[default]
+    Auto,
+    /// The CPU.
+    Cpu,
+    /// The NVIDIA GPU with this number, from 0. It needs the `cuda` feature.
+    Cuda(usize),
+    /// An Apple GPU. It needs the `metal` feature.
+    Metal,
+}
+
+impl FromStr for Device {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name {
+            "auto" => Ok(Self::Auto),
+            "cpu" => Ok(Self::Cpu),
+            "cuda" => Ok(Self::Cuda(0)),
+            "metal" => Ok(Self::Metal),
+            _ => (name.strip_prefix("cuda:").and_then(|number| number.parse::<u16>().ok()))
+                .map(|number| Self::Cuda(number.into()))
+                .ok_or_else(|| refuse("a device is one of auto, cpu, cuda, cuda:N and metal")),
+        }
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Auto => f.write_str("auto"),
+            Self::Cpu => f.write_str("cpu"),
+            Self::Cuda(number) => write!(f, "cuda:{number}"),
+            Self::Metal => f.write_str("metal"),
+        }
+    }
+}
+
+/// Which implementation of the layers runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kernels {
+    /// mrcsum's fused CPU kernels, and the CPU's default.
+    Cpu,
+    /// Compositions of candle's own operations: the reference, and a GPU's default.
+    Composed,
+    /// mrcsum's CUDA kernels. They have been tested under an emulator, and never on a GPU.
+    Cuda,
+}
+
+/// An open device, and how to compute on it. The default is the CPU.
+///
+/// ```
+/// use mrcsum_nn::{Backend, Device};
+///
+/// let backend = Backend::open(Device::Auto)?;
+/// println!("computing on {}", backend.device());
+/// # Ok::<(), mrcsum_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Backend {
+    name: Device,
+    is_auto: bool,
+    pub(crate) device: candle_core::Device,
+    pub(crate) dtype: DType,
+    pub(crate) kernels: Kernels,
+    batch_tokens: usize,
+}
+
+impl Default for Backend {
+    fn default() -> Self {
+        Self::on(Device::Cpu, candle_core::Device::Cpu)
+    }
+}
+
+impl Backend {
+    /// The default of [`Backend::with_batch_tokens`].
+    pub const BATCH_TOKENS: usize = 8192;
+
+    /// Opens `device`. If the build or the machine lacks it, the error says what to do.
+    pub fn open(device: Device) -> Result<Self> {
+        let (feature, is_built, open): (_, _, &dyn Fn() -> _) = match device {
+            Device::Cpu => return Ok(Self::default()),
+            Device::Auto => {
+                let gpu = Self::open(Device::Cuda(0)).or_else(|_| Self::open(Device::Metal));
+                return Ok(Self { is_auto: true, ..gpu.unwrap_or_default() });
+            }
+            Device::Cuda(number) => {
+                ("cuda", cfg!(feature = "cuda"), &move || crate::cuda::open(number))
+            }
+            Device::Metal => {
+                ("metal", cfg!(feature = "metal"), &|| candle_core::Device::new_metal(0))
+            }
+        };
+        if !is_built {
+            return Err(refuse(format_args!(
+                "this build cannot use {device}: build it with `--features {feature}`, or use `--device cpu`"
+            )));
+        }
+        open().map(|opened| Self::on(device, opened)).map_err(|cause| {
+            refuse(format_args!(
+                "cannot open {device} ({cause}): check that the machine has that GPU and a driver for it, or use `--device cpu`"
+            ))
+        })
+    }
+
+    fn on(name: Device, device: candle_core::Device) -> Self {
+        let kernels = if device.is_cpu() { Kernels::Cpu } else { Kernels::Composed };
+        let (dtype, batch_tokens) = (DType::F32, Self::BATCH_TOKENS);
+        Self { name, is_auto: false, device, dtype, kernels, batch_tokens }
+    }
+
+    /// Chooses the layers' implementation, if the device can run it.
+    pub fn with_kernels(self, kernels: Kernels) -> Result<Self> {
+        let is_emulated = cfg!(feature = "emulator") && self.device.is_cpu();
+        match kernels {
+            Kernels::Cpu if !self.device.is_cpu() || self.dtype != DType::F32 => {
+                Err(refuse("the CPU's kernels compute in f32 on the CPU"))
+            }
+            Kernels::Cuda if !self.device.is_cuda() && !is_emulated => Err(refuse(format_args!(
+                "the CUDA kernels need `--device cuda`, and the device is {}",
+                self.name
+            ))),
+            _ => Ok(Self { kernels, ..self }),
+        }
+    }
+
+    /// Sets the precision of an encoder's activations and products. Heads, and any weights that
+    /// train, stay in f32. Training takes bf16 but not f16, in which small gradients vanish.
+    pub fn with_precision(self, precision: Precision) -> Result<Self> {
+        if self.kernels == Kernels::Cpu && precision != Precision::F32 {
+            return Err(refuse("16-bit precision needs a GPU: on the CPU, `--int8` is faster"));
+        }
+        Ok(Self { dtype: precision.dtype(), ..self })
+    }
+
+    /// Sets how many tokens, from any number of documents, a GPU encodes at once. A batch has at
+    /// least one window.
+    #[must_use]
+    pub fn with_batch_tokens(self, batch_tokens: usize) -> Self {
+        Self { batch_tokens, ..self }
+    }
+
+    /// The backend for the head of a model. [`Device::Auto`] keeps a model without an encoder on
+    /// the CPU, as it is too small to gain from a GPU.
+    #[must_use]
+    pub fn for_head(&self, has_encoder: bool) -> Self {
+        match self.is_auto && !has_encoder && !self.device.is_cpu() {
+            true => Self::default(),
+            false => Self { dtype: DType::F32, ..self.clone() },
+        }
+    }
+
+    /// The device that was opened, which is never [`Device::Auto`].
+    pub fn device(&self) -> Device {
+        self.name
+    }
+
+    /// The layers' implementation.
+    pub fn kernels(&self) -> Kernels {
+        self.kernels
+    }
+
+    /// The type of an encoder's activations.
+    pub fn dtype(&self) -> DType {
+        self.dtype
+    }
+
+    /// The tokens in a batch. `None` under the CPU's kernels, where each core takes its own window.
+    pub fn batch_tokens(&self) -> Option<usize> {
+        (self.kernels != Kernels::Cpu).then_some(self.batch_tokens)
+    }
+
+    /// `tensor` on this device and in this precision. Gradients pass through.
+    pub fn adopt(&self, tensor: &Tensor) -> candle_core::Result<Tensor> {
+        tensor.to_device(&self.device)?.to_dtype(self.dtype)
+    }
+}
+
+fn refuse(cause: impl fmt::Display) -> Error {
+    Error::new(ErrorKind::Setting, cause)
+}

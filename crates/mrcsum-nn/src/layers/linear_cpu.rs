@@ -1,0 +1,129 @@
+use std::sync::{Arc, OnceLock};
+
+use candle_core::{Result, Tensor, bail};
+use rayon::prelude::*;
+
+use crate::graph::{Gradients, floats, is_tracked, node};
+use crate::kernels::int8::Quantized;
+use crate::kernels::matmul::{Matrix, Onto, Packed, product};
+use crate::kernels::{rows, rows_per_task};
+
+/// A linear layer on the CPU's kernels.
+#[derive(Clone)]
+pub(super) struct CpuLinear {
+    inputs: usize,
+    outputs: usize,
+    weights: Weights,
+}
+
+#[derive(Clone)]
+enum Weights {
+    Frozen(Arc<Frozen>),
+    Int8(Arc<Quantized>),
+    /// A weight and a bias for each of the fused layers.
+    Trainable(Vec<[Tensor; 2]>),
+}
+
+/// Packed when loaded, with no second copy unless a gradient has to pass through.
+struct Frozen {
+    forward: Packed,
+    backward: OnceLock<Packed>,
+    bias: Vec<f32>,
+}
+
+impl CpuLinear {
+    pub(super) fn trainable(parts: Vec<[Tensor; 2]>, inputs: usize, outputs: usize) -> Self {
+        Self { inputs, outputs, weights: Weights::Trainable(parts) }
+    }
+
+    pub(super) fn frozen(weights: &[Vec<f32>], bias: Vec<f32>, inputs: usize, int8: bool) -> Self {
+        let rows: Vec<_> = weights.iter().flat_map(|weight| weight.chunks(inputs)).collect();
+        let weights = if int8 {
+            Weights::Int8(Arc::new(Quantized::new(&rows, &bias, inputs)))
+        } else {
+            let forward = Packed::from_columns(&rows, inputs);
+            Weights::Frozen(Arc::new(Frozen { forward, backward: OnceLock::new(), bias }))
+        };
+        Self { inputs, outputs: rows.len(), weights }
+    }
+
+    pub(super) fn apply(&self, x: &Tensor, gelu: bool) -> Result<Tensor> {
+        let count = x.dim(0)?;
+        let mut inputs = vec![x];
+        if let Weights::Trainable(parts) = &self.weights {
+            inputs.extend(parts.iter().flatten());
+        }
+        let keeps_sums = gelu && is_tracked(&inputs);
+        let mut values = self.product(&floats(x)?, |values| {
+            if gelu && !keeps_sums {
+                rows::gelu(values);
+            }
+        })?;
+        let chunk = rows_per_task(count, 32 * self.outputs) * self.outputs;
+        let sums = keeps_sums.then(|| values.clone());
+        if keeps_sums {
+            values.par_chunks_mut(chunk).for_each(rows::gelu);
+        }
+        let layer = self.clone();
+        node(&inputs, values, (count, self.outputs), move |inputs, _, gradient| {
+            let Some(sums) = &sums else { return layer.backward(&inputs[0], gradient) };
+            let mut gradient = gradient.to_vec();
+            let pairs = gradient.par_chunks_mut(chunk).zip(sums.par_chunks(chunk));
+            pairs.for_each(|(gradient, sums)| rows::gelu_backward(gradient, sums));
+            layer.backward(&inputs[0], &gradient)
+        })
+    }
+
+    fn product(&self, x: &[f32], finish: impl Fn(&mut [f32]) + Sync) -> Result<Vec<f32>> {
+        let rows = Matrix::new(x, self.inputs);
+        Ok(match &self.weights {
+            Weights::Frozen(frozen) => {
+                product(rows, frozen.forward.all(), Onto::Bias(&frozen.bias), finish)
+            }
+            Weights::Int8(quantized) => quantized.product(x, finish),
+            Weights::Trainable(parts) => {
+                let mut bias = Vec::with_capacity(self.outputs);
+                for [_, part] in parts {
+                    bias.extend_from_slice(&floats(part)?);
+                }
+                product(
+                    rows,
+                    self.pack(parts, Packed::from_columns)?.all(),
+                    Onto::Bias(&bias),
+                    finish,
+                )
+            }
+        })
+    }
+
+    fn pack(&self, parts: &[[Tensor; 2]], pack: fn(&[&[f32]], usize) -> Packed) -> Result<Packed> {
+        let weights = parts.iter().map(|[weight, _]| floats(weight)).collect::<Result<Vec<_>>>()?;
+        let rows: Vec<_> = weights.iter().flat_map(|weight| weight.chunks(self.inputs)).collect();
+        Ok(pack(&rows, self.inputs))
+    }
+
+    fn backward(&self, x: &Tensor, gradient: &[f32]) -> Result<Gradients> {
+        let slopes = Matrix::new(gradient, self.outputs);
+        let through = |weight: &Packed| product(slopes, weight.all(), Onto::Zero, |_| ());
+        let mut gradients = vec![match &self.weights {
+            _ if !x.track_op() => None,
+            Weights::Int8(_) => bail!("an int8 layer has no backward pass"),
+            Weights::Frozen(frozen) => {
+                Some(through(frozen.backward.get_or_init(|| frozen.forward.transposed())))
+            }
+            Weights::Trainable(parts) => Some(through(&self.pack(parts, Packed::from_rows)?)),
+        }];
+        if let Weights::Trainable(parts) = &self.weights {
+            let x = Packed::of(Matrix::new(&floats(x)?, self.inputs));
+            let each = self.outputs / parts.len();
+            for (part, bias) in rows::column_sums(gradient, self.outputs).chunks(each).enumerate() {
+                let slopes = slopes.with_columns(part * each..(part + 1) * each).transposed();
+                gradients.extend([
+                    Some(product(slopes, x.all(), Onto::Zero, |_| ())),
+                    Some(bias.to_vec()),
+                ]);
+            }
+        }
+        Ok(gradients)
+    }
+}

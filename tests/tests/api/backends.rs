@@ -1,0 +1,172 @@
+//! What a GPU would run, on the CPU: candle's compositions, and the CUDA kernels under the emulator.
+
+use std::sync::{Arc, Mutex, mpsc};
+
+use mrcsum::encoder::Batched;
+use mrcsum::nn::candle::{self, Tensor};
+use mrcsum::nn::{Encoder, Markers, OrCompute, Pass, Sequence};
+use mrcsum::{Backend, Device, Kernels, Length, Loader, Precision};
+use mrcsum_tests::{TEXT4, tiny_encoder, toy_corpus, toy_papers, toy_recipe, values};
+
+use crate::assert_fails;
+use crate::training::{Workbench, correct, load};
+
+fn backend(kernels: Kernels, precision: Precision) -> Backend {
+    Backend::default().with_kernels(kernels).unwrap().with_precision(precision).unwrap()
+}
+
+fn assert_matches_the_cpu(kernels: Kernels) {
+    for precision in [Precision::F32, Precision::Bf16, Precision::F16] {
+        let mut checks = mrcsum_gpu_check::check(&backend(kernels, precision)).unwrap();
+        assert!(checks.iter().all(|check| check.gradients > 0.0
+            || check.name == "AdamW"
+            || check.name == "cross-entropy"));
+        checks.retain(|check| !check.passes());
+        assert!(checks.is_empty(), "in {precision:?}: {checks:#?}");
+    }
+}
+
+#[test]
+fn the_compositions_give_the_cpus_values_and_gradients() {
+    assert_matches_the_cpu(Kernels::Composed);
+}
+
+#[test]
+fn the_cuda_kernels_give_the_cpus_values_and_gradients() {
+    assert_matches_the_cpu(Kernels::Cuda);
+}
+
+/// One step without dropout, whose masks depend on how windows are batched.
+fn one_step(head: &str, encoder: &str) -> String {
+    format!(
+        "name = 'step'\n[query]\nlda_topics = 3\n{head}\ndropout = 0.0\n{encoder}\ndropout = 0.0\n\
+         [training]\nepochs = 2\nbatch_size = 3"
+    )
+}
+
+#[test]
+fn every_head_trains_and_scores_in_batches_as_it_does_on_the_cpu() {
+    let (span, tstr) =
+        ("[head]\nvector_dropout = 0.0", "[tstr]\nheads = 2\nfeed_forward = 8\nlayers = 1");
+    let long = "'full'\ngradient_checkpointing = true\nlongformer = { tokens = 128, attention_window = 16 }";
+    let enriched = format!("{span}\nwidth = 8\nsurface_features = true\ncontext = true");
+    let lora = "{ lora = { rank = 2, alpha = 4, all_linear = true } }";
+    for (head, tuning, kernels) in [
+        (span, "'full'", Kernels::Composed),
+        (&enriched, "'frozen'", Kernels::Composed),
+        (&enriched, lora, Kernels::Cuda),
+        (tstr, long, Kernels::Composed),
+        (tstr, "{ top = 1 }", Kernels::Cuda),
+    ] {
+        let bench = Workbench::new();
+        let corpus = |count| if head == tstr { toy_papers(count) } else { toy_corpus(count, 1) };
+        std::fs::write(bench.path("train.jsonl"), corpus(3)).unwrap();
+        std::fs::write(bench.path("validation.jsonl"), corpus(1)).unwrap();
+        let other = backend(kernels, Precision::F32).with_batch_tokens(300);
+        let run = |name: &str, backend: Backend| {
+            let recipe = one_step(head, &tiny_encoder(tuning));
+            bench.training(&recipe).backend(backend.clone()).run(bench.path(name)).unwrap();
+            let log = std::fs::read_to_string(bench.path(name).join("metrics.jsonl")).unwrap();
+            let rows =
+                log.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+            let figures =
+                rows.flat_map(|row| [row["loss"].as_f64(), row["gradient_norm"].as_f64()]);
+            let model = Loader::new().backend(backend).load(bench.path("cpu").to_str().unwrap());
+            let summary = model.unwrap().summarize_text(TEXT4, Length::Auto).unwrap();
+            let scores = summary.sentences().iter().map(|sentence| sentence.score().into());
+            figures.flatten().chain(scores).collect::<Vec<f64>>()
+        };
+        let (expected, found) = (run("cpu", Backend::default()), run("other", other));
+        assert_eq!(found.len(), 8);
+        let is_close = expected.iter().zip(&found).all(|(a, b)| (a / b - 1.0).abs() < 2e-3);
+        assert!(is_close, "{head}, {tuning}: {found:?}, not {expected:?}");
+    }
+}
+
+#[test]
+fn mixed_precision_learns_a_model_that_the_cpu_can_run() {
+    let (bench, recipe) = (Workbench::new(), toy_recipe(&tiny_encoder("{ top = 1 }")));
+    let run = |precision| {
+        bench
+            .training(&recipe)
+            .backend(backend(Kernels::Composed, precision))
+            .run(bench.path("model"))
+    };
+    assert_fails(run(Precision::F16), &["bf16"]);
+    run(Precision::Bf16).unwrap();
+    assert!(correct(&load(&bench.path("model"))) >= 24);
+}
+
+#[test]
+fn what_a_build_or_a_device_lacks_is_refused_with_advice() {
+    for name in ["auto", "cpu", "cuda:3", "metal"] {
+        assert_eq!(name.parse::<Device>().unwrap().to_string(), name);
+    }
+    assert_fails("cuda:x".parse::<Device>(), &["cuda:N"]);
+    assert_fails(Backend::open(Device::Cuda(999)), &["cuda:999", "--device cpu"]);
+    assert_fails(Backend::default().with_precision(Precision::Bf16), &["needs a GPU", "--int8"]);
+    let full =
+        candle::Error::Msg("DriverError(CUDA_ERROR_OUT_OF_MEMORY, \"out of memory\")".into());
+    assert_fails(Err::<(), _>(full).or_compute(), &["--batch-tokens"]);
+}
+
+/// Gives each token as its own state. It reports the size of each batch, and then waits for leave.
+struct Gated {
+    sizes: mpsc::Sender<usize>,
+    leave: Mutex<mpsc::Receiver<()>>,
+}
+
+impl Encoder for Gated {
+    fn width(&self) -> usize {
+        1
+    }
+
+    fn max_tokens(&self) -> usize {
+        4
+    }
+
+    fn markers(&self) -> Markers {
+        Markers::new(0, 1, None)
+    }
+
+    fn tokenize(&self, _: &str) -> mrcsum::Result<Vec<u32>> {
+        Ok(Vec::new())
+    }
+
+    fn encode(&self, batch: &[Sequence], _: Pass) -> candle::Result<Tensor> {
+        let states: Vec<f32> =
+            batch.iter().flat_map(Sequence::tokens).map(|&id| id as f32).collect();
+        self.sizes.send(states.len()).unwrap();
+        self.leave.lock().unwrap().recv().ok();
+        Tensor::from_vec(states, ((), 1), &candle::Device::Cpu)
+    }
+}
+
+#[test]
+fn calls_from_many_threads_share_batches_and_get_their_own_rows() {
+    let ((sizes, reported), (give_leave, leave)) = (mpsc::channel(), mpsc::channel());
+    let batched = &Batched::new(Arc::new(Gated { sizes, leave: leave.into() }), 7).unwrap();
+    let encode = |tokens: Vec<u32>| batched.encode(&[Sequence::new(tokens)], Pass::INFERENCE);
+    assert_fails(encode(vec![1; 5]), &["1 to 4 tokens"]);
+    let mut sizes = Vec::new();
+    // Whether calls overlap is up to the scheduler, so there are as many rounds as that takes.
+    std::thread::scope(|scope| {
+        for _ in 0..1000 {
+            for id in 0..5 {
+                scope.spawn(move || {
+                    assert_eq!(values(&encode(vec![id; 3]).unwrap()), [id as f32; 3])
+                });
+            }
+            while sizes.is_empty() || sizes.iter().sum::<usize>() % 15 != 0 {
+                sizes.push(reported.recv().unwrap());
+                std::thread::yield_now();
+                give_leave.send(()).unwrap();
+            }
+            if sizes.contains(&6) {
+                break;
+            }
+            sizes.clear();
+        }
+    });
+    assert!(sizes.contains(&6) && sizes.iter().all(|&size| size <= 7), "{sizes:?}");
+}

@@ -35,7 +35,7 @@ pub(crate) struct EncoderFlags {
     /// Where to compute: auto, cpu, cuda, cuda:N or metal
     #[arg(long, default_value_t = Device::Auto)]
     device: Device,
-    /// The precision of the encoder on a GPU
+    /// The precision of the encoder: any on a GPU, and bf16 on a CPU with AVX-512 BF16
     #[arg(long, value_enum, default_value_t = Precision::F32)]
     precision: Precision,
     /// The layers' implementation [default: cpu on the CPU, composed on a GPU]

@@ -74,7 +74,7 @@ pub struct Backend {
     name: Device,
     is_auto: bool,
     pub(crate) device: candle_core::Device,
-    pub(crate) dtype: DType,
+    precision: Precision,
     pub(crate) kernels: Kernels,
     batch_tokens: usize,
 }
@@ -118,32 +118,45 @@ impl Backend {
 
     fn on(name: Device, device: candle_core::Device) -> Self {
         let kernels = if device.is_cpu() { Kernels::Cpu } else { Kernels::Composed };
-        let (dtype, batch_tokens) = (DType::F32, Self::BATCH_TOKENS);
-        Self { name, is_auto: false, device, dtype, kernels, batch_tokens }
+        let (precision, batch_tokens) = (Precision::F32, Self::BATCH_TOKENS);
+        Self { name, is_auto: false, device, precision, kernels, batch_tokens }
     }
 
     /// Chooses the layers' implementation, if the device can run it.
     pub fn with_kernels(self, kernels: Kernels) -> Result<Self> {
         let is_emulated = cfg!(feature = "emulator") && self.device.is_cpu();
         match kernels {
-            Kernels::Cpu if !self.device.is_cpu() || self.dtype != DType::F32 => {
-                Err(refuse("the CPU's kernels compute in f32 on the CPU"))
+            Kernels::Cpu if !self.device.is_cpu() => {
+                Err(refuse("the CPU's kernels need `--device cpu`"))
             }
             Kernels::Cuda if !self.device.is_cuda() && !is_emulated => Err(refuse(format_args!(
                 "the CUDA kernels need `--device cuda`, and the device is {}",
                 self.name
             ))),
-            _ => Ok(Self { kernels, ..self }),
+            _ => Self { kernels, ..self.clone() }.with_precision(self.precision),
         }
     }
 
     /// Sets the precision of an encoder's activations and products. Heads, and any weights that
     /// train, stay in f32. Training takes bf16 but not f16, in which small gradients vanish.
+    ///
+    /// The CPU's kernels take bf16 where the CPU has AVX-512 BF16, for the products of frozen layers.
     pub fn with_precision(self, precision: Precision) -> Result<Self> {
-        if self.kernels == Kernels::Cpu && precision != Precision::F32 {
-            return Err(refuse("16-bit precision needs a GPU: on the CPU, `--int8` is faster"));
+        let has_it = match precision {
+            Precision::F32 => true,
+            Precision::Bf16 => crate::kernels::bf16::is_available(),
+            _ => false,
+        };
+        if self.kernels == Kernels::Cpu && !has_it {
+            return Err(refuse(
+                "that precision needs a GPU, or for bf16 a CPU with AVX-512 BF16: `--int8` runs on any",
+            ));
         }
-        Ok(Self { dtype: precision.dtype(), ..self })
+        Ok(Self { precision, ..self })
+    }
+
+    pub(crate) fn is_cpu_bf16(&self) -> bool {
+        self.kernels == Kernels::Cpu && self.precision == Precision::Bf16
     }
 
     /// Sets how many tokens, from any number of documents, a GPU encodes at once. A batch has at
@@ -159,7 +172,7 @@ impl Backend {
     pub fn for_head(&self, has_encoder: bool) -> Self {
         match self.is_auto && !has_encoder && !self.device.is_cpu() {
             true => Self::default(),
-            false => Self { dtype: DType::F32, ..self.clone() },
+            false => Self { precision: Precision::F32, ..self.clone() },
         }
     }
 
@@ -175,7 +188,7 @@ impl Backend {
 
     /// The type of an encoder's activations.
     pub fn dtype(&self) -> DType {
-        self.dtype
+        if self.kernels == Kernels::Cpu { DType::F32 } else { self.precision.dtype() }
     }
 
     /// The tokens in a batch. `None` under the CPU's kernels, where each core takes its own window.
@@ -185,7 +198,7 @@ impl Backend {
 
     /// `tensor` on this device and in this precision. Gradients pass through.
     pub fn adopt(&self, tensor: &Tensor) -> candle_core::Result<Tensor> {
-        tensor.to_device(&self.device)?.to_dtype(self.dtype)
+        tensor.to_device(&self.device)?.to_dtype(self.dtype())
     }
 }
 

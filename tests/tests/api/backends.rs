@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex, mpsc};
 
 use mrcsum::encoder::Batched;
 use mrcsum::nn::candle::{self, Tensor};
-use mrcsum::nn::{Encoder, Markers, OrCompute, Pass, Sequence};
+use mrcsum::nn::{Encoder, Init, Linear, Markers, OrCompute, Params, Pass, Sequence};
 use mrcsum::{Backend, Device, Kernels, Length, Loader, Precision};
-use mrcsum_tests::{TEXT4, tiny_encoder, toy_corpus, toy_papers, toy_recipe, values};
+use mrcsum_tests::{TEXT4, assert_close, tiny_encoder, toy_corpus, toy_papers, toy_recipe, values};
 
 use crate::assert_fails;
 use crate::training::{Workbench, correct, load};
@@ -36,11 +36,36 @@ fn the_cuda_kernels_give_the_cpus_values_and_gradients() {
     assert_matches_the_cpu(Kernels::Cuda);
 }
 
+#[test]
+fn the_cpus_bf16_product_is_close_to_f32_or_refused() -> candle::Result<()> {
+    let Ok(bf16) = Backend::default().with_precision(Precision::Bf16) else {
+        assert_fails(Backend::default().with_precision(Precision::Bf16), &["AVX-512 BF16"]);
+        return Ok(());
+    };
+    let params = Params::new().with_seed(Some(1));
+    // The last shape is not whole blocks, and stays in f32.
+    for (rows, inputs, outputs) in [(1, 64, 64), (13, 128, 192), (700, 192, 64), (5, 64, 10)] {
+        let x = Params::new().with_seed(Some(2)).trainable(true);
+        let x = x.tensor("x", &[rows, inputs], Init::Normal(1.0)).unwrap();
+        let run = |params: &Params| -> candle::Result<[Tensor; 2]> {
+            let y = Linear::new(params, inputs, outputs).unwrap().forward_gelu(&x)?;
+            Ok([y.sqr()?.sum_all()?.backward()?.get(&x).unwrap().clone(), y])
+        };
+        for (found, expected) in
+            run(&params.clone().with_backend(&bf16))?.iter().zip(&run(&params)?)
+        {
+            assert_close("a bf16 product", found, expected, 0.01);
+            assert_eq!(values(found) == values(expected), outputs == 10);
+        }
+    }
+    Ok(())
+}
+
 /// One step without dropout, whose masks depend on how windows are batched.
 fn one_step(head: &str, encoder: &str) -> String {
     format!(
         "name = 'step'\n[query]\nlda_topics = 3\n{head}\ndropout = 0.0\n{encoder}\ndropout = 0.0\n\
-         [training]\nepochs = 2\nbatch_size = 3"
+         [training]\nepochs = 2\nbatch_size = 6"
     )
 }
 
@@ -60,7 +85,7 @@ fn every_head_trains_and_scores_in_batches_as_it_does_on_the_cpu() {
     ] {
         let bench = Workbench::new();
         let corpus = |count| if head == tstr { toy_papers(count) } else { toy_corpus(count, 1) };
-        std::fs::write(bench.path("train.jsonl"), corpus(3)).unwrap();
+        std::fs::write(bench.path("train.jsonl"), corpus(6)).unwrap();
         std::fs::write(bench.path("validation.jsonl"), corpus(1)).unwrap();
         let other = backend(kernels, Precision::F32).with_batch_tokens(300);
         let run = |name: &str, backend: Backend| {
@@ -104,7 +129,7 @@ fn what_a_build_or_a_device_lacks_is_refused_with_advice() {
     }
     assert_fails("cuda:x".parse::<Device>(), &["cuda:N"]);
     assert_fails(Backend::open(Device::Cuda(999)), &["cuda:999", "--device cpu"]);
-    assert_fails(Backend::default().with_precision(Precision::Bf16), &["needs a GPU", "--int8"]);
+    assert_fails(Backend::default().with_precision(Precision::F16), &["needs a GPU", "--int8"]);
     let full =
         candle::Error::Msg("DriverError(CUDA_ERROR_OUT_OF_MEMORY, \"out of memory\")".into());
     assert_fails(Err::<(), _>(full).or_compute(), &["--batch-tokens"]);

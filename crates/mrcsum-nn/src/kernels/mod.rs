@@ -1,6 +1,7 @@
 //! Arithmetic on slices. Nothing here knows about tensors.
 
 pub(crate) mod attention;
+pub(crate) mod bf16;
 pub(crate) mod int8;
 pub(crate) mod matmul;
 pub(crate) mod rows;

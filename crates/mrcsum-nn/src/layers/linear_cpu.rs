@@ -4,6 +4,7 @@ use candle_core::{Result, Tensor, bail};
 use rayon::prelude::*;
 
 use crate::graph::{Gradients, floats, is_tracked, node};
+use crate::kernels::bf16::Rounded;
 use crate::kernels::int8::Quantized;
 use crate::kernels::matmul::{Matrix, Onto, Packed, product};
 use crate::kernels::{rows, rows_per_task};
@@ -18,16 +19,17 @@ pub(super) struct CpuLinear {
 
 #[derive(Clone)]
 enum Weights {
-    Frozen(Arc<Frozen>),
+    Frozen(Arc<Frozen<Packed>>),
+    Bf16(Arc<Frozen<Rounded>>),
     Int8(Arc<Quantized>),
     /// A weight and a bias for each of the fused layers.
     Trainable(Vec<[Tensor; 2]>),
 }
 
 /// Packed when loaded, with no second copy unless a gradient has to pass through.
-struct Frozen {
-    forward: Packed,
-    backward: OnceLock<Packed>,
+struct Frozen<M> {
+    forward: M,
+    backward: OnceLock<M>,
     bias: Vec<f32>,
 }
 
@@ -36,10 +38,18 @@ impl CpuLinear {
         Self { inputs, outputs, weights: Weights::Trainable(parts) }
     }
 
-    pub(super) fn frozen(weights: &[Vec<f32>], bias: Vec<f32>, inputs: usize, int8: bool) -> Self {
+    pub(super) fn frozen(
+        weights: &[Vec<f32>],
+        bias: Vec<f32>,
+        inputs: usize,
+        int8: bool,
+        bf16: bool,
+    ) -> Self {
         let rows: Vec<_> = weights.iter().flat_map(|weight| weight.chunks(inputs)).collect();
         let weights = if int8 {
             Weights::Int8(Arc::new(Quantized::new(&rows, &bias, inputs)))
+        } else if let Some(forward) = bf16.then(|| Rounded::from_columns(&rows, inputs)).flatten() {
+            Weights::Bf16(Arc::new(Frozen { forward, backward: OnceLock::new(), bias }))
         } else {
             let forward = Packed::from_columns(&rows, inputs);
             Weights::Frozen(Arc::new(Frozen { forward, backward: OnceLock::new(), bias }))
@@ -80,6 +90,7 @@ impl CpuLinear {
             Weights::Frozen(frozen) => {
                 product(rows, frozen.forward.all(), Onto::Bias(&frozen.bias), finish)
             }
+            Weights::Bf16(frozen) => frozen.forward.product(x, Some(&frozen.bias), finish),
             Weights::Int8(quantized) => quantized.product(x, finish),
             Weights::Trainable(parts) => {
                 let mut bias = Vec::with_capacity(self.outputs);
@@ -110,6 +121,10 @@ impl CpuLinear {
             Weights::Int8(_) => bail!("an int8 layer has no backward pass"),
             Weights::Frozen(frozen) => {
                 Some(through(frozen.backward.get_or_init(|| frozen.forward.transposed())))
+            }
+            Weights::Bf16(frozen) => {
+                let weight = frozen.backward.get_or_init(|| frozen.forward.transposed());
+                Some(weight.product(gradient, None, |_| ()))
             }
             Weights::Trainable(parts) => Some(through(&self.pack(parts, Packed::from_rows)?)),
         }];

@@ -35,7 +35,7 @@ fn main() -> Result<()> {
     let mut comparison = Comparison::new(summarizers.map(Summarizer::name));
     let measure = |summarizer: &dyn Summarizer| {
         let summary = summarizer.summarize(&document, Length::Sentences(2))?;
-        Ok(Measurement::new(&summary, &mrcsum::rouge::Rouge::new(), reference, None))
+        Ok(Measurement::new(&mrcsum::rouge::Rouge::new(), reference, &summary.to_string()))
     };
     comparison.add(&summarizers.into_iter().map(measure).collect::<Result<Vec<_>>>()?);
     for report in comparison.reports() {

@@ -77,7 +77,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let usage = "usage: peer-worker ENCODER [--int8] [--train] [--checkpointing]";
     let folder: PathBuf = std::env::args_os().nth(1).ok_or(usage)?.into();
     let has = |flag: &str| std::env::args_os().any(|argument| argument == flag);
-    let params = Params::new().trainable(has("--train")).int8(has("--int8"));
+    let params = Params::new().with_trainable(has("--train")).with_int8(has("--int8"));
     let mut setup = Setup::from(Tuning::Full);
     setup.gradient_checkpointing = has("--checkpointing");
     let encoder = Transformer::load(&folder, setup, &params)?;

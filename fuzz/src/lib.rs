@@ -113,7 +113,7 @@ fn model_folder(data: &[u8]) {
         }
     }
     std::fs::write(root.path().join(name), bytes).expect("a file");
-    let loader = Loader::new().encoder_folder(root.path().join("encoder"));
+    let loader = Loader::new().with_encoder_folder(root.path().join("encoder"));
     if let Ok(model) = loader.load(&root.path().join(model).to_string_lossy()) {
         let _ = model.summarize_text(TEXT4, Length::Auto);
     }

@@ -59,7 +59,7 @@ fn norm(values: impl Iterator<Item = f32>) -> f64 {
 /// The output, then the gradient of a random sum of it by each weight.
 fn results(case: Case, backend: &Backend) -> Result<Vec<Vec<f32>>> {
     let params = Params::new().with_seed(Some(1)).with_backend(backend);
-    let output = case(&params.clone().trainable(true))?.to_dtype(DType::F32)?;
+    let output = case(&params.clone().with_trainable(true))?.to_dtype(DType::F32)?;
     let gradients = (&output * params.tensor("slopes", output.dims(), Init::Normal(1.0))?)?
         .sum_all()?
         .backward()?;

@@ -35,7 +35,7 @@ impl RandomEncoder {
         std::fs::write(folder.path().join("config.json"), config.to_string())?;
         std::fs::write(folder.path().join("tokenizer.json"), tokenizer.to_string())?;
 
-        let params = Params::new().with_seed(Some(1)).trainable(true);
+        let params = Params::new().with_seed(Some(1)).with_trainable(true);
         let spread = Init::Normal((width as f32).sqrt().recip());
         let layer = |params: Params, shape: &[usize], init| {
             params.tensor("weight", shape, init)?;

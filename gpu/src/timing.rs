@@ -45,7 +45,7 @@ pub fn time(backend: &Backend, small: bool) -> Result<Vec<Timing>> {
         let params = Params::new().with_seed(Some(1)).with_backend(backend);
         let forward = work(index, shape, &encoder, &params)?;
         let inference = median(|| forward(Pass::INFERENCE))?;
-        let forward = work(index, shape, &encoder, &params.clone().trainable(true))?;
+        let forward = work(index, shape, &encoder, &params.clone().with_trainable(true))?;
         let mut optimizer = AdamW::new(&params.variables(), 0.01)?;
         let training = median(|| {
             let loss = forward(Pass::training(1))?.to_dtype(DType::F32)?.sqr()?.mean(1)?.mean(0)?;

@@ -33,7 +33,7 @@ impl Summarizer for LexRank {
         let vectors = SentenceVectors::new(&Terms::new(document));
         let scores = blocks::scores(document, progress, |block| page_rank(vectors.cosines(block)))?;
         Selector::new(document, &scores)
-            .redundancy(REDUNDANCY, &|a, b| vectors.cosine(a, b))
+            .with_redundancy(REDUNDANCY, &|a, b| vectors.cosine(a, b))
             .select(self.name(), length)
     }
 }

@@ -8,12 +8,22 @@
 //! assert_eq!(Lead.summarize(&document, Length::Sentences(1))?.to_string(), "The harbour closed.");
 //! # Ok::<(), mrcsum_core::Error>(())
 //! ```
+//!
+//! The feature `neural` adds the heads of two baselines that are trained, SideNet and MatchSum.
 
 mod blocks;
 mod graph;
 mod lead;
 mod lsa;
+#[cfg(feature = "neural")]
+mod matchsum;
+#[cfg(feature = "neural")]
+mod sidenet;
 
 pub use graph::{LexRank, TextRank};
 pub use lead::Lead;
 pub use lsa::Lsa;
+#[cfg(feature = "neural")]
+pub use matchsum::{MatchSum, MatchSumConfig};
+#[cfg(feature = "neural")]
+pub use sidenet::{SideNet, SideNetConfig};

@@ -1,16 +1,14 @@
 //! The top level of the command line, and the flags that commands share.
 
-use std::io::IsTerminal;
-use std::path::PathBuf;
-
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use mrcsum::formats::{Entries, Field, Reader};
+use mrcsum::formats::{Field, Reader};
 use mrcsum::rouge::{AnyScript, Characters, Compatible, Rouge};
 use mrcsum::text::Splitter;
-use mrcsum::{Event, Length, Progress, QueryKind};
+use mrcsum::{Length, QueryKind};
 
-use crate::commands::{evaluate, extract, fetch, keywords, label, rouge, summarize, topics, train};
-use crate::console::Console;
+use crate::commands::{
+    completions, evaluate, extract, fetch, keywords, label, rouge, summarize, topics, train,
+};
 use crate::stop::Outcome;
 
 /// Extractive summarization with trained models
@@ -47,9 +45,11 @@ pub(crate) enum Command {
     Fetch(fetch::Options),
     /// Compare models on a corpus by ROUGE
     Evaluate(evaluate::Options),
+    /// Print a script that completes commands and flags in a shell
+    Completions(completions::Options),
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub(crate) enum Format {
     Text,
     Json,
@@ -120,10 +120,18 @@ pub(crate) struct InputFlags {
 }
 
 impl InputFlags {
+    /// Those that change what is read, in a form that stays the same when flags are added.
+    pub(crate) fn settings(&self) -> String {
+        let Self { encoding, text_field, summary_field, title_field, id_field, .. } = self;
+        let names = [encoding, text_field, summary_field, title_field, id_field];
+        let limits = (self.max_bytes, self.max_depth);
+        serde_json::json!([self.sentence_per_line, self.all_sections, names, limits]).to_string()
+    }
+
     pub(crate) fn reader(&self) -> Outcome<Reader> {
         let splitter = Splitter::new()
-            .sentence_per_line(self.sentence_per_line)
-            .all_sections(self.all_sections);
+            .with_sentence_per_line(self.sentence_per_line)
+            .with_all_sections(self.all_sections);
         let mut reader = Reader::new()
             .with_splitter(splitter)
             .with_max_bytes(self.max_bytes)
@@ -139,26 +147,6 @@ impl InputFlags {
         }
         Ok(self.encoding.iter().try_fold(reader, |reader, label| reader.with_encoding(label))?)
     }
-}
-
-/// The entries of all `inputs`. None, or `-`, is standard input.
-pub(crate) fn entries<'a>(
-    reader: Reader,
-    inputs: &'a [PathBuf],
-    console: &'a Console,
-) -> Entries<'a> {
-    let standard_input = move |reader: &Reader| {
-        if std::io::stdin().is_terminal() {
-            let _ = console.on(Event::Note("reading from the terminal; end with Ctrl-D"));
-        }
-        reader.read("-", std::io::stdin())
-    };
-    if inputs.is_empty() {
-        return standard_input(&reader);
-    }
-    Box::new(inputs.iter().flat_map(move |path| {
-        if path.as_os_str() == "-" { standard_input(&reader) } else { reader.open(path) }
-    }))
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -223,14 +211,6 @@ impl RougeFlags {
             Tokenizer::Compatible => rouge.with_tokenizer(Compatible),
             Tokenizer::AnyScript => rouge.with_tokenizer(AnyScript),
             Tokenizer::Characters => rouge.with_tokenizer(Characters).with_stemming(false),
-        }
-    }
-
-    pub(crate) fn method(&self) -> String {
-        let stemming = if self.scorer().stems() { "stemmed" } else { "not stemmed" };
-        match self.tokenizer.to_possible_value().filter(|_| self.tokenizer != Tokenizer::Auto) {
-            Some(tokenizer) => format!("tokenizer {}, {stemming}", tokenizer.get_name()),
-            None => stemming.into(),
         }
     }
 

@@ -75,9 +75,20 @@ pub(crate) struct InferenceFlags {
 }
 
 impl InferenceFlags {
+    /// Those that change the scores by more than rounding.
+    pub(crate) fn arithmetic(&self) -> String {
+        if self.int8 {
+            "int8".into()
+        } else {
+            format!("{:?}", self.encoder.precision).to_lowercase()
+        }
+    }
+
     pub(crate) fn loader<'a>(&self, console: &'a Console) -> Outcome<Loader<'a>> {
-        let loader =
-            Loader::new().progress(console).int8(self.int8).backend(self.encoder.backend()?);
-        Ok(self.encoder.folder.iter().fold(loader, Loader::encoder_folder))
+        let loader = Loader::new()
+            .with_progress(console)
+            .with_int8(self.int8)
+            .with_backend(self.encoder.backend()?);
+        Ok(self.encoder.folder.iter().fold(loader, Loader::with_encoder_folder))
     }
 }

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanBytes, HumanDuration, ProgressBar, ProgressStyle};
@@ -23,6 +23,9 @@ pub(crate) struct Console {
     quiet: bool,
     is_terminal: bool,
     failed: AtomicBool,
+    /// The documents that are done, and those of them that failed.
+    documents: [AtomicUsize; 2],
+    expected: Arc<OnceLock<usize>>,
     stage: Mutex<Option<Stage>>,
 }
 
@@ -41,6 +44,8 @@ impl Console {
             quiet,
             is_terminal: std::io::stderr().is_terminal(),
             failed: false.into(),
+            documents: Default::default(),
+            expected: Arc::default(),
             stage: None.into(),
         }
     }
@@ -65,15 +70,43 @@ impl Console {
         }
     }
 
-    /// Shows how many documents are done, of a number that is not known.
-    pub(crate) fn count(&self, done: usize) {
-        self.advance("documents", COUNT, done as u64, None, "");
+    /// Has the documents counted meanwhile, if there is a bar to show their number on.
+    pub(crate) fn expect(&self, count: impl FnOnce() -> usize + Send + 'static) {
+        if self.is_terminal && !self.quiet {
+            let expected = self.expected.clone();
+            std::thread::spawn(move || {
+                std::thread::sleep(BAR_DELAY / 2);
+                expected.get_or_init(count);
+            });
+        }
+    }
+
+    /// Counts a document as done, or as failed with an `error`.
+    pub(crate) fn count(&self, error: Option<&dyn Display>) {
+        let [done, failed] = &self.documents;
+        if let Some(error) = error {
+            failed.fetch_add(1, Ordering::Relaxed);
+            self.fail(error);
+        }
+        let done = done.fetch_add(1, Ordering::Relaxed) as u64 + 1;
+        match self.expected.get() {
+            Some(&total) => self.advance("documents", ITEMS, done, Some(total as u64), ""),
+            None => self.advance("documents so far", COUNT, done, None, ""),
+        }
+    }
+
+    /// Says how many documents there were, if several. Failures are told even when quiet.
+    pub(crate) fn close(&self) {
+        let [done, failed] = self.documents.each_ref().map(|count| count.load(Ordering::Relaxed));
+        if done > 1 && (failed > 0 || !self.quiet) {
+            self.line(format_args!("{done} documents: {} done, {failed} failed", done - failed));
+        }
     }
 
     /// Progress for one document among several, which shows only downloads.
     pub(crate) fn downloads(&self) -> impl Progress {
         |event: Event<'_>| match event {
-            Event::Download { .. } => self.on(event),
+            Event::Download { .. } | Event::Note(_) => self.on(event),
             _ => ControlFlow::Continue(()),
         }
     }

@@ -1,72 +1,110 @@
-//! Where `summarize` writes: standard output, one file, or a file for each document.
+//! Where a command writes: standard output, one file, or a file for each document.
 
-use std::collections::{HashMap, HashSet};
-use std::fs::File;
-use std::io::{BufRead, BufReader, Write};
+use std::collections::HashSet;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use clap::Args;
 use mrcsum::Error;
+use mrcsum::formats::{Entries, Entry};
 
+use crate::console::Console;
+use crate::journal::{Settings, checksum};
+use crate::output_file::OutputFile;
 use crate::stop::{Outcome, Stop};
+
+#[derive(Args)]
+pub(crate) struct OutputFlags {
+    /// Write to this file
+    #[arg(long, short, value_name = "FILE")]
+    pub(crate) output: Option<PathBuf>,
+    /// Go on with the --output of a run that was stopped
+    #[arg(long, requires = "output")]
+    resume: bool,
+}
+
+impl OutputFlags {
+    /// The destination, and those of `entries` that it does not have yet.
+    pub(crate) fn open<const N: usize>(
+        &self,
+        settings: impl FnOnce() -> Outcome<[(&'static str, String); N]>,
+        entries: Entries<'static>,
+        console: &Console,
+    ) -> Outcome<(Destination, Entries<'static>)> {
+        let Some(path) = &self.output else { return Ok((Destination::Standard, entries)) };
+        let settings: Settings = settings()?.map(|(name, value)| (name.into(), value)).into();
+        let (file, entries) = match self.resume {
+            true => OutputFile::resume(path, &settings, entries, console)?,
+            false => (OutputFile::create(path, &settings)?, entries),
+        };
+        Ok((Destination::File(file), entries))
+    }
+}
 
 pub(crate) enum Destination {
     Standard,
-    File { path: PathBuf, file: File },
+    File(OutputFile),
     Folder { path: PathBuf, extension: &'static str, taken: HashSet<String> },
 }
 
-/// The documents that a stopped run had written: how many of each id.
-pub(crate) type Finished = HashMap<String, usize>;
+/// What is written about one document.
+pub(crate) struct Piece {
+    pub(crate) id: String,
+    pub(crate) text: String,
+    pub(crate) warnings: Vec<String>,
+}
 
 impl Destination {
-    pub(crate) fn create(path: &Path) -> Outcome<Self> {
-        Ok(Self::File {
-            path: path.into(),
-            file: File::create(path).map_err(|error| Error::io(path, error))?,
-        })
-    }
-
-    /// Opens JSON output to add to it, dropping a last line that was cut off.
-    pub(crate) fn resume(path: &Path, model: &str) -> Outcome<(Self, Finished)> {
-        let failed = |error| Error::io(path, error);
-        let file =
-            File::options().create(true).read(true).append(true).open(path).map_err(failed)?;
-        let (mut reader, mut line) = (BufReader::new(&file), Vec::new());
-        let (mut finished, mut whole) = (Finished::new(), 0);
-        for number in 1.. {
-            line.clear();
-            reader.read_until(b'\n', &mut line).map_err(failed)?;
-            let opening = br#"{"id":"#;
-            if !line.ends_with(b"\n") && (line.starts_with(opening) || opening.starts_with(&line)) {
-                break;
-            }
-            let row: serde_json::Value = serde_json::from_slice(&line).unwrap_or_default();
-            let Some(id) = row["id"].as_str().filter(|_| model == "auto" || row["model"] == model)
-            else {
-                return Err(Stop::Usage(format!(
-                    "{}:{number}: not JSON output of the model {model}, so it cannot be resumed",
-                    path.display()
-                )));
-            };
-            *finished.entry(id.into()).or_default() += 1;
-            whole += line.len() as u64;
-        }
-        file.set_len(whole).map_err(failed)?;
-        Ok((Self::File { path: path.into(), file }, finished))
-    }
-
     pub(crate) fn folder(path: &Path, extension: &'static str) -> Outcome<Self> {
         std::fs::create_dir_all(path).map_err(|error| Error::io(path, error))?;
         Ok(Self::Folder { path: path.into(), extension, taken: HashSet::new() })
     }
 
+    /// Writes what `work` makes of each entry, in order. One stream has the `frame` around it all. A
+    /// failed entry is reported, and the rest go on.
+    pub(crate) fn fill(
+        mut self,
+        entries: Entries<'static>,
+        frame: [&str; 2],
+        console: &Console,
+        work: impl Fn(Entry) -> mrcsum::Result<Piece> + Sync,
+    ) -> Outcome {
+        let is_file = matches!(self, Self::File(_));
+        match &self {
+            Self::File(file) if !file.is_at_start() => {}
+            Self::Folder { .. } => {}
+            _ => self.write("", frame[0])?,
+        }
+        let work = |entry: Entry| Ok((checksum(is_file.then_some(&entry)), work(entry)));
+        for result in mrcsum::map_in_order(entries, work) {
+            let (input, piece) = result.unwrap_or_else(|error| (checksum(None), Err(error)));
+            if let Ok(Piece { id, text, warnings }) = &piece {
+                let name = crate::commands::printable(id);
+                warnings.iter().for_each(|warning| console.warn(format_args!("{name}: {warning}")));
+                match self {
+                    Self::Standard => console.suspend(|| self.write(id, text))?,
+                    _ => self.write(id, text)?,
+                }
+            }
+            if let Self::File(file) = &mut self {
+                file.mark(input, piece.as_ref().err())?;
+            }
+            console.count(piece.as_ref().err().map(|error| error as _));
+        }
+        match self {
+            Self::Standard => console.suspend(|| self.write("", frame[1])),
+            Self::File(mut file) => {
+                file.write(frame[1]).and_then(|()| file.finish(console.has_failed()))
+            }
+            Self::Folder { .. } => Ok(()),
+        }
+    }
+
     /// Writes `text`, which is about the document `id`.
-    pub(crate) fn write(&mut self, id: &str, text: &str) -> Outcome {
+    fn write(&mut self, id: &str, text: &str) -> Outcome {
         match self {
             Self::Standard => std::io::stdout().write_all(text.as_bytes())?,
-            Self::File { path, file } => {
-                file.write_all(text.as_bytes()).map_err(|error| Error::io(path, error))?
-            }
+            Self::File(file) => file.write(text)?,
             Self::Folder { path, extension, taken } => {
                 let stem = file_stem(id);
                 let mut name = stem.clone();

@@ -1,11 +1,11 @@
 //! The JSON of the command line's contract. Fields may be added, but never changed or removed.
 
-use mrcsum::eval::Report;
-use mrcsum::rouge::{Estimate, Score, Scores};
+use mrcsum::eval::{Difference, Method, Report};
+use mrcsum::rouge::{Estimate, PERMUTATIONS, RESAMPLES, Score, Scores};
 use mrcsum::{Document, Keyword, Section, Summary};
 use serde::Serialize;
 
-fn line(value: &impl Serialize) -> String {
+pub(crate) fn line(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("strings and numbers always serialize") + "\n"
 }
 
@@ -121,7 +121,7 @@ pub(crate) fn rouge(id: &str, scores: &Scores, tokenizer: &str, stemmed: bool) -
     line(&Row { id, scores: scores.into(), tokenizer, stemmed })
 }
 
-pub(crate) fn report(report: &Report) -> String {
+pub(crate) fn report(report: &Report, method: &Method) -> String {
     #[derive(Serialize)]
     struct Row<'a> {
         model: &'a str,
@@ -130,9 +130,11 @@ pub(crate) fn report(report: &Report) -> String {
         scores: Means,
         sentences: f64,
         words: f64,
-        difference: Option<Means>,
+        documents_per_second: Option<f64>,
+        difference: Option<Tested<Means, Measures<f64>>>,
         extract_f1: Option<Interval>,
-        extract_difference: Option<Interval>,
+        extract_difference: Option<Tested<Interval, f64>>,
+        settings: serde_json::Value,
     }
     #[derive(Serialize)]
     struct Interval {
@@ -146,20 +148,40 @@ pub(crate) fn report(report: &Report) -> String {
         means: Measures<f64>,
         intervals: Measures<[f64; 2]>,
     }
+    #[derive(Serialize)]
+    struct Tested<T, P> {
+        #[serde(flatten)]
+        difference: T,
+        p: P,
+    }
     let means = |estimates: [Estimate; 4]| Means {
         means: estimates.map(|estimate| estimate.mean).into(),
         intervals: estimates.map(|estimate| [estimate.low, estimate.high]).into(),
     };
     let interval = |Estimate { mean, low, high, .. }| Interval { mean, low, high };
-    let Report { documents, sentences, words, .. } = *report;
+    let tested = |gaps: [Difference; 4]| Tested {
+        difference: means(gaps.map(|gap| gap.estimate)),
+        p: gaps.map(|gap| gap.p_value).into(),
+    };
+    let Report { documents, sentences, words, documents_per_second, .. } = *report;
     line(&Row {
         model: &report.model,
         documents,
         scores: means(report.scores),
         sentences,
         words,
-        difference: report.difference.map(means),
+        documents_per_second,
+        difference: report.difference.map(tested),
         extract_f1: report.extract_f1.map(interval),
-        extract_difference: report.extract_difference.map(interval),
+        extract_difference: (report.extract_difference)
+            .map(|gap| Tested { difference: interval(gap.estimate), p: gap.p_value }),
+        settings: serde_json::json!({
+            "tokenizers": method.tokenizers,
+            "stemmed": method.stemmed,
+            "confidence": 0.95,
+            "resamples": RESAMPLES,
+            "permutations": PERMUTATIONS,
+            "seed": method.seed,
+        }),
     })
 }

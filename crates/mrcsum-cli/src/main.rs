@@ -5,7 +5,10 @@ mod commands;
 mod compute;
 mod console;
 mod destination;
+mod inputs;
+mod journal;
 mod json;
+mod output_file;
 mod stop;
 
 use std::process::ExitCode;
@@ -23,6 +26,9 @@ fn main() -> ExitCode {
     let console = Console::new(cli.quiet);
     let outcome = run(cli, &console);
     console.clear();
+    if outcome.is_ok() {
+        console.close();
+    }
     match outcome {
         Ok(()) | Err(Stop::ClosedPipe) => ExitCode::from(u8::from(console.has_failed())),
         Err(Stop::Failed(error)) => {
@@ -59,5 +65,6 @@ fn run(cli: Cli, console: &Console) -> Outcome {
         Command::Train(args) => commands::train::run(&args, console),
         Command::Fetch(args) => commands::fetch::run(&args, console),
         Command::Evaluate(args) => commands::evaluate::run(&args, console),
+        Command::Completions(args) => commands::completions::run(&args, console),
     }
 }

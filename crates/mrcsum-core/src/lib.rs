@@ -5,8 +5,18 @@
 //!
 //! This crate has no dependencies: implementing [`Summarizer`], [`QueryGenerator`],
 //! [`KeywordExtractor`] or [`Labeler`] costs nothing to compile.
+//!
+//! ```
+//! use mrcsum_core::{Document, Length, Selector};
+//!
+//! let document = Document::from_sentences(&["It rained.", "The pier closed.", "Gulls sat."]);
+//! let summary = Selector::new(&document, &[0.2, 0.9, 0.1]).select("mine", Length::Sentences(1))?;
+//! assert_eq!(summary.to_string(), "The pier closed.");
+//! # Ok::<(), mrcsum_core::Error>(())
+//! ```
 
 mod atomic;
+mod debug;
 mod document;
 mod error;
 mod labels;
@@ -20,8 +30,7 @@ mod stages;
 mod summary;
 mod words;
 
-pub use atomic::{write_atomically, write_bytes_atomically};
-pub use document::{BLOCK_SENTENCES, Document, DocumentBuilder, Sentence, collapse};
+pub use document::{BLOCK_SENTENCES, Document, DocumentBuilder, Sentence};
 pub use error::{Error, ErrorKind, Result};
 pub use labels::SpanLabels;
 pub use length::Length;
@@ -32,4 +41,12 @@ pub use section::{Introduction, Section, SectionKind};
 pub use select::{FreeLength, Selector};
 pub use stages::{Embedder, KeywordExtractor, Labeler, QueryGenerator, Summarizer};
 pub use summary::{ScoredSentence, Summary};
-pub use words::{KoreanAnalyzer, WordClass, is_unspaced};
+pub use words::{KoreanAnalyzer, WordClass};
+
+// For mrcsum's other crates, and no part of the API.
+#[doc(hidden)]
+pub use {
+    atomic::{write_atomically, write_bytes_atomically},
+    document::collapse,
+    words::is_unspaced,
+};

@@ -50,6 +50,8 @@ pub struct Selector<'a> {
     last_resort: &'a [bool],
 }
 
+crate::opaque_debug!(Selector<'_>);
+
 impl<'a> Selector<'a> {
     /// Selects by `scores`, one for each sentence. The free length is three sentences.
     pub fn new(document: &'a Document, scores: &'a [f32]) -> Self {
@@ -59,20 +61,20 @@ impl<'a> Selector<'a> {
 
     /// Sets what [`Length::Auto`] means.
     #[must_use]
-    pub fn free_length(self, free: FreeLength) -> Self {
+    pub fn with_free_length(self, free: FreeLength) -> Self {
         Self { free, ..self }
     }
 
     /// Multiplies each score by `1 - weight * s`, where `s` is the sentence's largest `similarity`
     /// to a chosen one in its block. Scores must not be negative; the rest lie from 0 to 1.
     #[must_use]
-    pub fn redundancy(self, weight: f32, similarity: &'a dyn Fn(usize, usize) -> f32) -> Self {
+    pub fn with_redundancy(self, weight: f32, similarity: &'a dyn Fn(usize, usize) -> f32) -> Self {
         Self { redundancy: Some((weight, similarity)), ..self }
     }
 
     /// Flags sentences, such as captions, to take only when the length cannot be met without them.
     #[must_use]
-    pub fn last_resort(self, flags: &'a [bool]) -> Self {
+    pub fn with_last_resort(self, flags: &'a [bool]) -> Self {
         Self { last_resort: flags, ..self }
     }
 

@@ -95,6 +95,11 @@ impl Summary {
         self.sentences.iter().filter(|sentence| sentence.selected)
     }
 
+    /// Where each sentence of the summary is in [`Summary::sentences`], ascending.
+    pub fn indices(&self) -> Vec<usize> {
+        (0..self.sentences.len()).filter(|&index| self.sentences[index].selected).collect()
+    }
+
     /// What was doubtful about the document or its summary.
     pub fn warnings(&self) -> &[String] {
         &self.warnings

@@ -12,6 +12,8 @@ pub struct Batched {
     requests: Sender<Request>,
 }
 
+mrcsum_core::opaque_debug!(Batched);
+
 struct Request {
     sequences: Vec<Sequence>,
     tokens: usize,

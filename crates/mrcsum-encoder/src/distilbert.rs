@@ -19,6 +19,8 @@ pub struct DistilBert {
     max_tokens: usize,
 }
 
+mrcsum_core::opaque_debug!(DistilBert);
+
 impl DistilBert {
     /// Loads a folder in Hugging Face's layout.
     pub fn load(folder: &Path) -> Result<Self> {

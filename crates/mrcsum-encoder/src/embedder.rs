@@ -13,6 +13,8 @@ const LONGEST_PIECE: usize = 512;
 #[derive(Clone)]
 pub struct MeanEmbedder(Arc<dyn Encoder>);
 
+mrcsum_core::opaque_debug!(MeanEmbedder);
+
 impl MeanEmbedder {
     /// An embedder over `encoder`.
     pub fn new(encoder: Arc<dyn Encoder>) -> Self {

@@ -23,6 +23,8 @@ pub struct Transformer {
     backend: Backend,
 }
 
+mrcsum_core::opaque_debug!(Transformer);
+
 impl Transformer {
     /// Loads a folder in Hugging Face's layout: `config.json`, `tokenizer.json`, and the weights in
     /// safetensors or in `pytorch_model.bin`, whole or in shards.
@@ -43,7 +45,8 @@ impl Transformer {
             weights = lengthen(&mut config, weights, size)?;
         }
         let pretrained = params.clone().with_file(weights).with_seed(None);
-        let pretrained = |tuned: bool| pretrained.clone().trainable(tuned && params.is_trainable());
+        let pretrained =
+            |tuned: bool| pretrained.clone().with_trainable(tuned && params.is_trainable());
 
         let layer = |index: usize| {
             let (scope, depth) =

@@ -1,48 +1,14 @@
-use mrcsum_core::Summary;
-use mrcsum_rouge::{Estimate, Rouge};
+use std::collections::BTreeSet;
 
-/// Fixed, so that a comparison gives the same intervals every time.
-const BOOTSTRAP_SEED: u64 = 0;
+use mrcsum_rouge::{Estimate, p_value};
 
-/// How one summarizer did on one document.
-#[derive(Clone, Copy, Debug)]
-pub struct Measurement {
-    f1: [f64; 4],
-    extract_f1: Option<f64>,
-    sentences: usize,
-    words: usize,
-}
-
-impl Measurement {
-    /// Scores `summary` against `reference`, and against the sentences that were labelled as the
-    /// summary, if any were.
-    pub fn new(
-        summary: &Summary,
-        rouge: &Rouge,
-        reference: &str,
-        extract: Option<&[usize]>,
-    ) -> Self {
-        let (text, sentences) = (summary.to_string(), summary.selected().count());
-        let agreement = |extract: &[usize]| {
-            let labelled = || {
-                summary.sentences().iter().enumerate().filter(|(index, _)| extract.contains(index))
-            };
-            let both = labelled().filter(|(_, sentence)| sentence.is_selected()).count();
-            200.0 * both as f64 / (sentences + labelled().count()) as f64
-        };
-        Self {
-            f1: rouge.score(reference, &text).all().map(|score| 100.0 * score.f1),
-            extract_f1: extract.map(agreement),
-            sentences,
-            words: text.split_whitespace().count(),
-        }
-    }
-}
+use crate::{Measurement, Method};
 
 /// The measurements of several summarizers on the same documents.
 #[derive(Clone, Debug)]
 pub struct Comparison {
     models: Vec<(String, Vec<Measurement>)>,
+    seed: u64,
 }
 
 /// One summarizer's results. Scores are F1 from 0 to 100, in the order of
@@ -57,21 +23,53 @@ pub struct Report {
     /// The mean scores.
     pub scores: [Estimate; 4],
     /// Its paired differences from the first summarizer, which has none itself.
-    pub difference: Option<[Estimate; 4]>,
+    pub difference: Option<[Difference; 4]>,
     /// The F1 of its sentences against the labelled ones, if every document has those.
     pub extract_f1: Option<Estimate>,
     /// The paired difference of that from the first summarizer's.
-    pub extract_difference: Option<Estimate>,
+    pub extract_difference: Option<Difference>,
     /// The mean number of sentences in a summary.
     pub sentences: f64,
     /// The mean number of words in a summary.
     pub words: f64,
+    /// Its speed, if every measurement has a time.
+    pub documents_per_second: Option<f64>,
+}
+
+/// How far one summarizer is ahead of another on the same documents.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The mean difference.
+    pub estimate: Estimate,
+    /// See [`p_value`].
+    pub p_value: f64,
+}
+
+impl Difference {
+    /// `ours` minus `theirs`.
+    ///
+    /// # Panics
+    ///
+    /// If the two differ in length.
+    pub fn of(ours: &[f64], theirs: &[f64], seed: u64) -> Self {
+        Self {
+            estimate: Estimate::of_difference(ours, theirs, seed),
+            p_value: p_value(ours, theirs, seed),
+        }
+    }
 }
 
 impl Comparison {
     /// An empty comparison of summarizers with these names.
     pub fn new<S: Into<String>>(models: impl IntoIterator<Item = S>) -> Self {
-        Self { models: models.into_iter().map(|name| (name.into(), Vec::new())).collect() }
+        Self { models: models.into_iter().map(|name| (name.into(), Vec::new())).collect(), seed: 0 }
+    }
+
+    /// Sets the seed of the intervals and the tests, which is otherwise 0.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
     }
 
     /// Adds one document.
@@ -84,42 +82,52 @@ impl Comparison {
         self.models.iter_mut().zip(measurements).for_each(|((_, all), one)| all.push(*one));
     }
 
+    /// For each summarizer, what was added of it.
+    pub fn measurements(&self) -> impl Iterator<Item = &[Measurement]> {
+        self.models.iter().map(|(_, all)| all.as_slice())
+    }
+
+    /// How the documents so far were scored.
+    pub fn method(&self) -> Method {
+        let all = || self.measurements().flatten();
+        Method {
+            tokenizers: Vec::from_iter(all().map(|one| one.tokenizer).collect::<BTreeSet<_>>()),
+            stemmed: all().all(|one| one.stemmed),
+            seed: self.seed,
+        }
+    }
+
     /// The results so far, one for each summarizer.
     pub fn reports(&self) -> Vec<Report> {
-        let column = |all: &[Measurement], metric: usize| {
-            all.iter().map(|one| one.f1[metric]).collect::<Vec<_>>()
+        (0..self.models.len()).map(|index| self.report(index)).collect()
+    }
+
+    fn report(&self, index: usize) -> Report {
+        let ((model, all), (_, first)) = (&self.models[index], &self.models[0]);
+        let column = |all: &[Measurement], metric: usize| -> Vec<f64> {
+            all.iter().map(|one| one.f1[metric]).collect()
         };
-        let report = |(index, (model, all)): (usize, &(String, Vec<Measurement>))| {
-            let mean = |count: fn(&Measurement) -> usize| {
-                all.iter().map(count).sum::<usize>() as f64 / all.len().max(1) as f64
-            };
-            let difference = |metric| {
-                Estimate::of_difference(
-                    &column(all, metric),
-                    &column(&self.models[0].1, metric),
-                    BOOTSTRAP_SEED,
-                )
-            };
-            let agreements = |all: &[Measurement]| {
-                all.iter().map(|one| one.extract_f1).collect::<Option<Vec<_>>>()
-            };
-            let (own, first) =
-                (agreements(all), agreements(&self.models[0].1).filter(|_| index > 0));
-            Report {
-                extract_f1: own.as_ref().map(|own| Estimate::of(own, BOOTSTRAP_SEED)),
-                extract_difference: own
-                    .zip(first)
-                    .map(|(own, first)| Estimate::of_difference(&own, &first, BOOTSTRAP_SEED)),
-                model: model.clone(),
-                documents: all.len(),
-                scores: std::array::from_fn(|metric| {
-                    Estimate::of(&column(all, metric), BOOTSTRAP_SEED)
-                }),
-                difference: (index > 0).then(|| std::array::from_fn(difference)),
-                sentences: mean(|one| one.sentences),
-                words: mean(|one| one.words),
-            }
+        let agreements = |all: &[Measurement]| -> Option<Vec<f64>> {
+            all.iter().map(|one| one.extract_f1).collect()
         };
-        self.models.iter().enumerate().map(report).collect()
+        let mean = |count: fn(&Measurement) -> usize| {
+            all.iter().map(count).sum::<usize>() as f64 / all.len().max(1) as f64
+        };
+        let difference =
+            |metric| Difference::of(&column(all, metric), &column(first, metric), self.seed);
+        let seconds: Option<f64> = all.iter().map(|one| one.seconds).sum();
+        Report {
+            model: model.clone(),
+            documents: all.len(),
+            scores: std::array::from_fn(|metric| Estimate::of(&column(all, metric), self.seed)),
+            difference: (index > 0).then(|| std::array::from_fn(difference)),
+            extract_f1: agreements(all).map(|own| Estimate::of(&own, self.seed)),
+            extract_difference: (agreements(all).zip(agreements(first)))
+                .filter(|_| index > 0)
+                .map(|(own, first)| Difference::of(&own, &first, self.seed)),
+            sentences: mean(|one| one.sentences),
+            words: mean(|one| one.words),
+            documents_per_second: seconds.filter(|&all| all > 0.0).map(|s| all.len() as f64 / s),
+        }
     }
 }

@@ -46,6 +46,17 @@ impl Entry {
         }
     }
 
+    /// Feeds `take` its place and contents, for a checksum that tells whether an input has changed.
+    #[doc(hidden)]
+    pub fn contents(&self, mut take: impl FnMut(&[u8])) {
+        take(self.place.as_bytes());
+        match &self.source {
+            Source::File(_, bytes) | Source::Json(bytes) => take(bytes),
+            Source::Row(fields) => take(&serde_json::to_vec(&fields.map).unwrap_or_default()),
+        }
+        self.reference.iter().for_each(|reference| take(reference));
+    }
+
     /// Parses it, and finds its sentences. A document without any is an error.
     pub fn parse(self) -> Result<Record> {
         let Self { options, place, source, reference } = self;

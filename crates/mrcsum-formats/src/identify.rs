@@ -32,13 +32,38 @@ pub(crate) fn peek(mut stream: Stream<'_>, count: u64) -> io::Result<(Vec<u8>, S
     Ok((head.clone(), Box::new(Cursor::new(head).chain(stream))))
 }
 
+/// [`peek`] at the head, but no further than a first line of JSON: a pipe may send no more until that
+/// record is answered.
+fn peek_head(mut stream: Stream<'_>) -> io::Result<(Vec<u8>, Stream<'_>)> {
+    let (mut head, mut filled) = (vec![0; HEAD as usize], 0);
+    while filled < head.len() && !opens_with_record(&head[..filled]) {
+        match stream.read(&mut head[filled..]) {
+            Ok(0) => break,
+            Ok(count) => filled += count,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    head.truncate(filled);
+    Ok((head.clone(), Box::new(Cursor::new(head).chain(stream))))
+}
+
+fn opens_with_record(head: &[u8]) -> bool {
+    let head = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head).trim_ascii_start();
+    memchr::memchr(b'\n', head).is_some_and(|end| {
+        let line = head[..end].trim_ascii_end();
+        let inside = line.strip_prefix(b"{").and_then(|line| line.strip_suffix(b"}"));
+        inside.is_some_and(|inside| inside.trim_ascii_start().starts_with(b"\""))
+    })
+}
+
 /// What `stream` holds, and its bytes after any gzip. JSON comes in UTF-8, if its encoding is known.
 pub(crate) fn identify<'a>(
     name: &str,
     stream: Stream<'a>,
     options: &Options,
 ) -> Result<(Content, Stream<'a>)> {
-    let (mut head, mut stream) = peek(stream, HEAD).map_err(cut_off)?;
+    let (mut head, mut stream) = peek_head(stream).map_err(cut_off)?;
     if head.starts_with(&[0x1f, 0x8b]) {
         (head, stream) = peek(Box::new(MultiGzDecoder::new(stream)), HEAD).map_err(cut_off)?;
     }

@@ -24,12 +24,14 @@ mod entry;
 mod guard;
 mod identify;
 mod options;
+mod outputs;
 mod reader;
 mod record;
 mod walk;
 
 pub use entry::Entry;
 pub use guard::silence_parser_panics;
+pub use outputs::Outputs;
 pub use reader::{Entries, Reader};
 pub use record::{Field, Pair, Record};
 

@@ -11,7 +11,7 @@ use crate::corpora::{self, Rows};
 use crate::entry::Source;
 use crate::identify::{Content, identify};
 use crate::options::{Options, Size};
-use crate::{Entry, Field, Stream, cut_off, encoding, invalid, walk};
+use crate::{Entry, Field, Outputs, Stream, cut_off, encoding, invalid, walk};
 
 /// The documents of an input, read as they are asked for. One that fails does not stop the rest.
 pub type Entries<'a> = Box<dyn Iterator<Item = Result<Entry>> + Send + 'a>;
@@ -91,6 +91,12 @@ impl Reader {
             (Some(entry), None) => Ok(entry.parse()?.into_document()),
             _ => Err(invalid("it holds several documents").at(path.as_ref().display())),
         }
+    }
+
+    /// Another system's summaries: JSON rows of `{id, summary}`, or without ids, rows or lines of
+    /// text in the order of the corpus.
+    pub fn outputs(&self, path: impl AsRef<Path>) -> Result<Outputs> {
+        Outputs::read(path.as_ref(), &self.0)
     }
 
     /// The documents of a file, or of every file under a folder in order of their paths.

@@ -1,6 +1,10 @@
 //! The files of mrcsum's `news` model. Use it through the `mrcsum` crate, as `Model::load("news")`.
 //!
 //! Each model is a crate of its own, so that each packs under the registry's size limit.
+//!
+//! ```
+//! assert!(mrcsum_model_news::FILES.iter().any(|(name, _)| *name == "config.json"));
+//! ```
 
 /// The name and the contents of each file of the model folder.
 pub static FILES: &[(&str, &[u8])] = &[

@@ -169,6 +169,7 @@ impl Backend {
     /// The backend for the head of a model. [`Device::Auto`] keeps a model without an encoder on
     /// the CPU, as it is too small to gain from a GPU.
     #[must_use]
+    #[doc(hidden)]
     pub fn for_head(&self, has_encoder: bool) -> Self {
         match self.is_auto && !has_encoder && !self.device.is_cpu() {
             true => Self::default(),

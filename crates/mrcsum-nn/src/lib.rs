@@ -12,6 +12,18 @@
 //!
 //! All `unsafe` in mrcsum's libraries is here: the SIMD and CUDA kernels, and the mapping of weight
 //! files.
+//!
+//! ```
+//! use mrcsum_nn::candle::{Device, Tensor};
+//! use mrcsum_nn::{Linear, Params};
+//!
+//! let params = Params::new().with_seed(Some(1)).with_trainable(true);
+//! let layer = Linear::new(&params.scope("score"), 2, 1)?;
+//! let loss = layer.forward(&Tensor::new(&[[1f32, 2.0]], &Device::Cpu)?)?.sum_all()?;
+//! let gradients = loss.backward()?;
+//! assert!(params.variables().iter().all(|(_, weight)| gradients.get(weight).is_some()));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod adamw;
 mod backend;
@@ -33,10 +45,15 @@ pub use backend::{Backend, Device, Kernels};
 pub use encoder::{Encoder, Markers, Sequence};
 pub use graph::OrCompute;
 pub use layers::{
-    Attention, BiGru, Embedding, LayerNorm, Linear, SentenceInput, add, attentive_pool,
-    binary_cross_entropy, dropout, gelu, mean_by_owner,
+    BiGru, Embedding, LayerNorm, Linear, add, attentive_pool, binary_cross_entropy, dropout, gelu,
 };
 pub use pass::Pass;
-pub use recompute::recomputed;
 pub use trainable::Trainable;
 pub use weights::{Init, Params, Precision, Variables, WeightFile, write_weights};
+
+// For mrcsum's other crates, and no part of the API.
+#[doc(hidden)]
+pub use {
+    layers::{Attention, SentenceInput, mean_by_owner},
+    recompute::recomputed,
+};

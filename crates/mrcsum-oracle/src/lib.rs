@@ -1,6 +1,13 @@
 //! Training labels: the sentences of a document that best stand for a written summary.
 //!
 //! [`SpanLabels`] turns them into MRCSum's start, end and span labels.
+//!
+//! ```
+//! use mrcsum_core::{Document, Labeler};
+//!
+//! let document = Document::from_sentences(&["It rained.", "The pier closed today."]);
+//! assert_eq!(mrcsum_oracle::Greedy::new(3).label(&document, "The pier closed."), [1]);
+//! ```
 
 mod beam;
 mod coverage;

@@ -14,6 +14,8 @@ pub struct TitleLikeQuery {
     topics: Option<(Arc<TopicModel>, usize)>,
 }
 
+mrcsum_core::opaque_debug!(TitleLikeQuery);
+
 impl TitleLikeQuery {
     /// A generator of this many TextRank keywords, and no topic. The paper takes five.
     pub fn new(vocabulary: Arc<Vocabulary>, keywords: usize) -> Self {

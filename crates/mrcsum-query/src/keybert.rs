@@ -40,6 +40,8 @@ pub struct KeyBert {
     choice: Choice,
 }
 
+mrcsum_core::opaque_debug!(KeyBert);
+
 struct Ranked {
     keyword: Keyword,
     vector: Vec<f32>,

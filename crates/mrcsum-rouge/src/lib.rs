@@ -18,8 +18,11 @@ mod scorer;
 mod statistics;
 mod tokenizer;
 
-pub use reference::Reference;
 pub use score::{Score, Scores};
 pub use scorer::Rouge;
-pub use statistics::Estimate;
+pub use statistics::{Estimate, PERMUTATIONS, RESAMPLES, p_value};
 pub use tokenizer::{AnyScript, Characters, Compatible, Tokenizer, is_non_latin};
+
+// For mrcsum's other crates, and no part of the API.
+#[doc(hidden)]
+pub use reference::Reference;

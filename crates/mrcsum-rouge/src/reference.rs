@@ -11,6 +11,12 @@ pub struct Reference<'a> {
     pairs: Ngrams<'a>,
 }
 
+impl std::fmt::Debug for Reference<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Reference").finish_non_exhaustive()
+    }
+}
+
 impl<'a> Reference<'a> {
     /// Indexes `tokens`.
     pub fn new(tokens: &'a [u32]) -> Self {

@@ -14,6 +14,15 @@ pub struct Rouge {
     stems: bool,
 }
 
+impl std::fmt::Debug for Rouge {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Rouge")
+            .field("tokenizer", &self.tokenizer.as_ref().map(|one| one.name()))
+            .field("stems", &self.stems)
+            .finish()
+    }
+}
+
 impl Default for Rouge {
     fn default() -> Self {
         Self::new()
@@ -53,6 +62,7 @@ impl Rouge {
     }
 
     /// The tokens of each of `texts` as numbers from 0, equal where the tokens are equal.
+    #[doc(hidden)]
     pub fn number_tokens<'a>(
         &self,
         tokenizer: &dyn Tokenizer,

@@ -1,7 +1,10 @@
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-const RESAMPLES: usize = 1000;
+/// The bootstrap samples behind an [`Estimate`].
+pub const RESAMPLES: usize = 1000;
+/// The random permutations behind a [`p_value`], which is therefore never below 0.0001.
+pub const PERMUTATIONS: usize = 9999;
 
 /// A mean over documents, with its 95% bootstrap interval.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -35,8 +38,7 @@ impl Estimate {
         }
     }
 
-    /// The mean of `ours - theirs` over the same documents. It is a paired test at the 5% level:
-    /// the systems differ if the interval leaves out 0.
+    /// The mean of `ours - theirs` over the same documents.
     ///
     /// # Panics
     ///
@@ -45,4 +47,27 @@ impl Estimate {
         assert_eq!(ours.len(), theirs.len(), "a paired test needs the same documents");
         Self::of(&ours.iter().zip(theirs).map(|(a, b)| a - b).collect::<Vec<_>>(), seed)
     }
+}
+
+/// A two-sided paired permutation test: the chance of a mean difference at least this large, if on
+/// each document the two systems could as well have had each other's score.
+///
+/// # Panics
+///
+/// If the two differ in length.
+pub fn p_value(ours: &[f64], theirs: &[f64], seed: u64) -> f64 {
+    assert_eq!(ours.len(), theirs.len(), "a paired test needs the same documents");
+    let gaps: Vec<f64> = ours.iter().zip(theirs).map(|(a, b)| a - b).collect();
+    // The margin keeps rounding from breaking a tie.
+    let observed = gaps.iter().sum::<f64>().abs() - 1e-9;
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let mut swapped = |gaps: &[f64]| {
+        let signs: u64 = random.random();
+        let flip = |(bit, gap): (usize, &f64)| f64::from_bits(gap.to_bits() ^ (signs >> bit << 63));
+        gaps.iter().enumerate().map(flip).sum::<f64>()
+    };
+    let as_large = (0..PERMUTATIONS)
+        .filter(|_| gaps.chunks(64).map(&mut swapped).sum::<f64>().abs() >= observed)
+        .count();
+    (as_large + 1) as f64 / (PERMUTATIONS + 1) as f64
 }

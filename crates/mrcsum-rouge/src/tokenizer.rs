@@ -8,7 +8,7 @@ use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 /// Cuts text into the units that ROUGE counts.
 pub trait Tokenizer: Send + Sync {
     /// The name shown beside scores.
-    fn name(&self) -> &str;
+    fn name(&self) -> &'static str;
 
     /// Calls `emit` with each token of `text`, in order.
     fn tokenize(&self, text: &str, emit: &mut dyn FnMut(&str));
@@ -19,7 +19,7 @@ pub trait Tokenizer: Send + Sync {
 pub struct Compatible;
 
 impl Tokenizer for Compatible {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "compatible"
     }
 
@@ -37,7 +37,7 @@ impl Tokenizer for Compatible {
 pub struct AnyScript;
 
 impl Tokenizer for AnyScript {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "any-script"
     }
 
@@ -63,7 +63,7 @@ impl Tokenizer for AnyScript {
 pub struct Characters;
 
 impl Tokenizer for Characters {
-    fn name(&self) -> &str {
+    fn name(&self) -> &'static str {
         "characters"
     }
 

@@ -17,6 +17,8 @@ pub struct HeadConfig {
     /// Whether equation 6's scores are divided by the root of the encoder's width. Unscaled, a fresh
     /// query GRU picks single tokens at random, which a frozen encoder cannot make up for.
     pub scaled_attention: bool,
+    /// Whether there is a span matrix. Without one, only starts and ends are learned.
+    pub span_matrix: bool,
     /// The most sentences in one span. The bound keeps the span matrix linear in the document.
     pub max_span: usize,
     /// The dropout on the encoder's sentence vectors.
@@ -33,6 +35,7 @@ impl Default for HeadConfig {
             any_language: false,
             context: false,
             scaled_attention: false,
+            span_matrix: true,
             max_span: 4,
             vector_dropout: 0.1,
             dropout: 0.1,

@@ -12,9 +12,11 @@ pub struct SpanHead {
     /// `T_start` and `T_end` of equation 7. A softmax over two classes is a sigmoid of one logit.
     start: Linear,
     end: Linear,
-    matrix: SpanMatrix,
+    matrix: Option<SpanMatrix>,
     max_span: usize,
 }
+
+mrcsum_core::opaque_debug!(SpanHead);
 
 impl SpanHead {
     /// A head with the weights of `params`, loaded or fresh.
@@ -33,12 +35,13 @@ impl SpanHead {
                 config.scaled_attention,
             )
         };
+        let matrix = || SpanMatrix::new(&params.scope("span"), width, config.max_span);
         Ok(Self {
             pooler: inputs.encoder.map(pooler).transpose()?,
             enrichment: Enrichment::new(params, config, inputs, width)?,
             start: Linear::new(&params.scope("start"), width, 1)?,
             end: Linear::new(&params.scope("end"), width, 1)?,
-            matrix: SpanMatrix::new(&params.scope("span"), width, config.max_span)?,
+            matrix: config.span_matrix.then(matrix).transpose()?,
             max_span: config.max_span,
         })
     }
@@ -61,7 +64,11 @@ impl SpanHead {
         Ok(SpanLogits {
             start: self.start.forward(&sentences)?,
             end: self.end.forward(&sentences)?,
-            spans: self.matrix.forward(&sentences, &cells)?,
+            spans: self
+                .matrix
+                .as_ref()
+                .map(|matrix| matrix.forward(&sentences, &cells))
+                .transpose()?,
             cells,
         })
     }

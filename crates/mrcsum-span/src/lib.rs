@@ -9,6 +9,20 @@
 //! ```
 //!
 //! The head never sees text or an encoder, only their vectors.
+//!
+//! ```
+//! use mrcsum_nn::candle::{Device, Tensor};
+//! use mrcsum_nn::{Params, Pass};
+//! use mrcsum_span::{HeadConfig, HeadInputs, SpanHead};
+//!
+//! let mut config = HeadConfig::default();
+//! (config.width, config.surface_features) = (Some(8), true);
+//! let inputs = HeadInputs { encoder: None, topics: 0, features: 2 };
+//! let head = SpanHead::new(&Params::new().with_seed(Some(1)), &config, inputs)?;
+//! let features = Tensor::new(&[[0f32, 1.0], [1.0, 0.0], [1.0, 1.0]], &Device::Cpu)?;
+//! assert_eq!(head.forward(None, Some(&features), Pass::INFERENCE)?.sentence_scores()?.len(), 3);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod config;
 mod enrichment;

@@ -7,11 +7,13 @@ pub struct SpanLogits {
     /// `[sentences, 1]`.
     pub(crate) start: Tensor,
     pub(crate) end: Tensor,
-    /// `[cells, 1]`.
-    pub(crate) spans: Tensor,
+    /// `[cells, 1]`, if the head has a span matrix.
+    pub(crate) spans: Option<Tensor>,
     /// The first and last sentence of each span.
     pub(crate) cells: Vec<(usize, usize)>,
 }
+
+mrcsum_core::opaque_debug!(SpanLogits);
 
 impl SpanLogits {
     /// Equations 10 to 12: the start, end and span cross-entropies, summed over the sentences.
@@ -42,9 +44,12 @@ impl SpanLogits {
     }
 
     fn cross_entropy(&self, starts: &[f32], ends: &[f32], spans: &[f32]) -> Result<Tensor> {
-        binary_cross_entropy(&self.start, starts)?
-            + binary_cross_entropy(&self.end, ends)?
-            + binary_cross_entropy(&self.spans, spans)?
+        let bounds =
+            (binary_cross_entropy(&self.start, starts)? + binary_cross_entropy(&self.end, ends)?)?;
+        match &self.spans {
+            Some(logits) => bounds + binary_cross_entropy(logits, spans)?,
+            None => Ok(bounds),
+        }
     }
 
     /// The probability that each sentence is in the summary.
@@ -52,14 +57,20 @@ impl SpanLogits {
     /// Equation 8 keeps the starts and ends that are likelier than not, which is often none, and
     /// cannot obey a length. Here a span counts by its probability, capped by those of its start
     /// and its end. Gold spans never overlap, so a sentence's is the sum over the spans that hold it.
+    /// Without a span matrix it is the mean of its start's and its end's.
     pub fn sentence_scores(&self) -> Result<Vec<f32>> {
         let values = |logits: &Tensor| logits.flatten_all()?.to_vec1::<f32>();
         let (starts, ends) = (values(&self.start)?, values(&self.end)?);
+        let sigmoid = |logit: f32| 1.0 / (1.0 + (-logit).exp());
+        let Some(spans) = &self.spans else {
+            let mean = |(start, end)| (sigmoid(start) + sigmoid(end)) / 2.0;
+            return Ok(starts.into_iter().zip(ends).map(mean).collect());
+        };
         let mut scores = vec![0.0; starts.len()];
-        for (&(start, end), span) in self.cells.iter().zip(values(&self.spans)?) {
+        for (&(start, end), span) in self.cells.iter().zip(values(spans)?) {
             // `min` would hide a NaN, which the caller must see.
             let logit = if span.is_nan() { span } else { span.min(starts[start]).min(ends[end]) };
-            let probability = 1.0 / (1.0 + (-logit).exp());
+            let probability = sigmoid(logit);
             scores[start..=end].iter_mut().for_each(|score| *score += probability);
         }
         Ok(scores.into_iter().map(|score: f32| score.clamp(0.0, 1.0)).collect())

@@ -13,6 +13,8 @@ pub struct SentencePooler {
     backend: Backend,
 }
 
+mrcsum_core::opaque_debug!(SentencePooler);
+
 /// The sentence vectors of a window or, joined, of a document.
 #[derive(Clone, Debug)]
 pub struct Pooled {

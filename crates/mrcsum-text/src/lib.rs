@@ -33,9 +33,14 @@ pub use features::{FeatureContext, FeatureSet, TermPrior};
 pub use korean::KoreanRules;
 pub use language::is_english;
 pub use prose::Prose;
-pub use punctuation::{fragments, plain_punctuation};
-pub use section_names::is_section_name;
 pub use splitter::{Splitter, parse};
 pub use terms::{Term, Terms, Word};
-pub use trigrams::Trigrams;
 pub use vectors::SentenceVectors;
+
+// For mrcsum's other crates, and no part of the API.
+#[doc(hidden)]
+pub use {
+    punctuation::{fragments, plain_punctuation},
+    section_names::is_section_name,
+    trigrams::Trigrams,
+};

@@ -25,22 +25,24 @@ impl Splitter {
 
     /// Takes each line as one sentence, and looks for no headings.
     #[must_use]
-    pub fn sentence_per_line(self, yes: bool) -> Self {
+    pub fn with_sentence_per_line(self, yes: bool) -> Self {
         Self { sentence_per_line: yes, ..self }
     }
 
     /// Keeps a paper's abstract, acknowledgements and references, which are otherwise left out.
     #[must_use]
-    pub fn all_sections(self, yes: bool) -> Self {
+    pub fn with_all_sections(self, yes: bool) -> Self {
         Self { all_sections: yes, ..self }
     }
 
     /// Whether [`Splitter::sentence_per_line`] is set.
+    #[doc(hidden)]
     pub fn is_sentence_per_line(&self) -> bool {
         self.sentence_per_line
     }
 
     /// Whether [`Splitter::all_sections`] is set.
+    #[doc(hidden)]
     pub fn keeps_all_sections(&self) -> bool {
         self.all_sections
     }

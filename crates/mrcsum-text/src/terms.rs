@@ -20,6 +20,8 @@ pub struct Terms {
     lexicon: Lexicon,
 }
 
+mrcsum_core::opaque_debug!(Terms);
+
 /// A stem and its count in one document.
 #[derive(Clone, Debug)]
 pub struct Term {

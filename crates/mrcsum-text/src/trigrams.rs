@@ -3,6 +3,8 @@ use crate::Terms;
 /// Each sentence's runs of three words, for BertSum's trigram blocking.
 pub struct Trigrams(Vec<Vec<[usize; 3]>>);
 
+mrcsum_core::opaque_debug!(Trigrams);
+
 impl Trigrams {
     /// The trigrams of all sentences, by stem.
     pub fn new(terms: &Terms) -> Self {

@@ -14,6 +14,8 @@ pub struct SentenceVectors {
     sentence_counts: Vec<u32>,
 }
 
+mrcsum_core::opaque_debug!(SentenceVectors);
+
 impl SentenceVectors {
     /// The vectors of all sentences.
     pub fn new(terms: &Terms) -> Self {

@@ -17,6 +17,8 @@ pub struct TstrHead {
     alpha: f64,
 }
 
+mrcsum_core::opaque_debug!(TstrHead);
+
 /// The left-hand box of the paper's figure 3.
 struct Guidance {
     encoder: SentenceEncoder,

@@ -8,6 +8,21 @@
 //! ```
 //!
 //! The head never sees text or a token encoder, only sentence vectors and surface features.
+//!
+//! ```
+//! use mrcsum_nn::candle::{DType, Device, Tensor};
+//! use mrcsum_nn::{Params, Pass};
+//! use mrcsum_tstr::{Sentences, TstrConfig, TstrHead, TstrInputs};
+//!
+//! let inputs = TstrInputs { encoder: Some(16), features: 0 };
+//! let head = TstrHead::new(&Params::new().with_seed(Some(1)), &TstrConfig::default(), inputs)?;
+//! let vectors = Tensor::ones((5, 16), DType::F32, &Device::Cpu)?;
+//! let introduction = Sentences { vectors: Some(vectors.narrow(0, 0, 2)?), features: None };
+//! let source = Sentences { vectors: Some(vectors), features: None };
+//! let logits = head.forward(&source, Some(&introduction), Pass::INFERENCE)?;
+//! assert_eq!(logits.sentence_scores()?.len(), 5);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod config;
 mod head;

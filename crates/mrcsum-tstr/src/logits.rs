@@ -22,6 +22,8 @@ pub struct TstrLogits {
     pub(crate) alpha: f64,
 }
 
+mrcsum_core::opaque_debug!(TstrLogits);
+
 pub(crate) enum SecondTask {
     /// `[introductory sentences, 1]`.
     Introduction(Tensor),

@@ -18,16 +18,17 @@
 //!
 //! | to | see |
 //! |---|---|
-//! | read files and corpora | [`formats::Reader`], and [`map_in_order`] to use all cores on them |
+//! | read files and corpora | [`formats::Reader`], and [`Model::summarize_all`] or [`map_in_order`] to use all cores on them |
 //! | show progress, work offline, use your own encoder or query | [`Loader`] |
 //! | train a model | [`Recipe`] and [`Training`] |
-//! | measure summaries | [`rouge`] and [`eval`] |
+//! | measure summaries | [`Evaluation`] and [`rouge`] |
 //!
 //! The features `news`, `paper`, `multilingual` and `lite` embed those models, and `hub` downloads
 //! encoders. All are on by default. `html`, `pdf`, `docx` and `parquet` add those formats,
 //! and `cuda` and `metal` those GPUs: see [`Backend`].
 
 mod batch;
+mod evaluation;
 mod folder;
 mod loader;
 mod model;
@@ -37,6 +38,7 @@ mod recipe;
 mod training;
 
 pub use batch::map_in_order;
+pub use evaluation::Evaluation;
 pub use loader::Loader;
 pub use model::Model;
 pub use query_kind::QueryKind;

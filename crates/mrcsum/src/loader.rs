@@ -5,6 +5,7 @@ use mrcsum_baselines::{Lead, LexRank, Lsa, TextRank};
 use mrcsum_core::{Progress, QueryGenerator, Result, Silent, Summarizer};
 use mrcsum_nn::{Backend, Encoder};
 use mrcsum_query::Vocabulary;
+use sha2::{Digest, Sha256};
 
 use crate::folder::Folder;
 use crate::model::Kind;
@@ -14,7 +15,7 @@ use crate::{Model, QueryKind};
 /// Loads a [`Model`] with options.
 ///
 /// ```no_run
-/// let model = mrcsum::Loader::new().encoder_folder("vendor/minilm").load("news")?;
+/// let model = mrcsum::Loader::new().with_encoder_folder("vendor/minilm").load("news")?;
 /// # Ok::<(), mrcsum::Error>(())
 /// ```
 #[derive(Clone)]
@@ -22,6 +23,8 @@ pub struct Loader<'a> {
     assembly: Assembly,
     progress: &'a dyn Progress,
 }
+
+mrcsum_core::opaque_debug!(Loader<'_>);
 
 impl Default for Loader<'_> {
     fn default() -> Self {
@@ -37,46 +40,53 @@ impl<'a> Loader<'a> {
 
     /// Reads the model's base encoder from `folder`, such as one that [`Loader::fetch`] wrote.
     #[must_use]
-    pub fn encoder_folder(self, folder: impl Into<PathBuf>) -> Self {
+    pub fn with_encoder_folder(self, folder: impl Into<PathBuf>) -> Self {
         Self { assembly: Assembly { encoder_folder: Some(folder.into()), ..self.assembly }, ..self }
     }
 
     /// Uses your own encoder, which must be the one that the model was trained over.
     #[must_use]
-    pub fn encoder(self, encoder: Arc<dyn Encoder>) -> Self {
+    pub fn with_encoder(self, encoder: Arc<dyn Encoder>) -> Self {
         Self { assembly: Assembly { encoder: Some(encoder), ..self.assembly }, ..self }
     }
 
     /// Sets what guides MRCSum, in place of what the model was trained with. For a headline that
     /// teases rather than tells, choose [`QueryKind::TextRank`].
     #[must_use]
-    pub fn query(self, kind: QueryKind) -> Self {
+    pub fn with_query(self, kind: QueryKind) -> Self {
         Self { assembly: Assembly { query: Some(kind), ..self.assembly }, ..self }
     }
 
     /// Takes each document's query from `queries`, in place of its title or its keywords.
     #[must_use]
-    pub fn queries(self, queries: Arc<dyn QueryGenerator>) -> Self {
+    pub fn with_queries(self, queries: Arc<dyn QueryGenerator>) -> Self {
         Self { assembly: Assembly { queries: Some(queries), ..self.assembly }, ..self }
     }
 
     /// Sets whether the encoder's linear layers compute in 8-bit integers, which is faster and
     /// changes the scores a little.
     #[must_use]
-    pub fn int8(self, int8: bool) -> Self {
+    pub fn with_int8(self, int8: bool) -> Self {
         Self { assembly: Assembly { int8, ..self.assembly }, ..self }
+    }
+
+    /// Keeps the encoder's states in `folder`, rounded to f16, so that the same documents are not
+    /// encoded again: at another length, or by another head over the same encoder.
+    #[must_use]
+    pub fn with_cache(self, folder: impl Into<PathBuf>) -> Self {
+        Self { assembly: Assembly { cache: Some(folder.into()), ..self.assembly }, ..self }
     }
 
     /// Sets where and how trained models compute. Without it they use the CPU.
     #[must_use]
-    pub fn backend(self, backend: Backend) -> Self {
+    pub fn with_backend(self, backend: Backend) -> Self {
         Self { assembly: Assembly { backend, ..self.assembly }, ..self }
     }
 
     /// Reports downloads to `progress`. `auto` loads a model when a document needs it, and reports
     /// to the progress of that call.
     #[must_use]
-    pub fn progress(self, progress: &'a dyn Progress) -> Self {
+    pub fn with_progress(self, progress: &'a dyn Progress) -> Self {
         Self { progress, ..self }
     }
 
@@ -106,6 +116,19 @@ impl<'a> Loader<'a> {
         }
         folders.dedup();
         Ok(folders)
+    }
+
+    /// A checksum of the model's own files, which tells whether it has been trained anew.
+    pub fn checksum(&self, name: &str) -> Result<String> {
+        let names = if name == "auto" { Auto::names()? } else { vec![name] };
+        let mut digest = Sha256::new();
+        for name in names {
+            match baseline(name) {
+                Some(_) => digest.update(name),
+                None => Folder::find(name)?.digest(&mut digest)?,
+            }
+        }
+        Ok(format!("{:x}", digest.finalize()))
     }
 
     /// The corpus statistics of a trained model, which give [`TextRank`](mrcsum_query::TextRank)

@@ -4,9 +4,10 @@ use std::sync::Arc;
 use mrcsum_core::{
     Document, Embedder, Error, ErrorKind, Length, Progress, Result, Summarizer, Summary,
 };
+use mrcsum_formats::Entry;
 
-use crate::Loader;
 use crate::pipeline::{Auto, Trained};
+use crate::{Loader, map_in_order};
 
 /// A loaded summarizer: a trained model or a baseline. Clones share it.
 #[derive(Clone)]
@@ -44,6 +45,35 @@ impl Model {
     /// Summarizes a document.
     pub fn summarize(&self, document: &Document, length: Length) -> Result<Summary> {
         self.inner().summarize(document, length)
+    }
+
+    /// Summarizes a corpus on all threads, in input order and in bounded memory. An entry that fails
+    /// gives its error, and the rest go on.
+    ///
+    /// ```
+    /// use mrcsum::{Length, Model, formats::Reader};
+    ///
+    /// let corpus = r#"{"id": "a", "text": "The pier closed. Ferries moved."}"#;
+    /// let entries = Reader::new().read("news.jsonl", corpus.as_bytes());
+    /// for result in Model::load("lead")?.summarize_all(entries, Length::Sentences(1)) {
+    ///     let (document, summary) = result?;
+    ///     assert_eq!((document.id(), &*summary.to_string()), ("a", "The pier closed."));
+    /// }
+    /// # Ok::<(), mrcsum::Error>(())
+    /// ```
+    pub fn summarize_all<I>(
+        &self,
+        entries: I,
+        length: Length,
+    ) -> impl Iterator<Item = Result<(Document, Summary)>> + use<I>
+    where
+        I: IntoIterator<Item = Result<Entry>, IntoIter: Send + 'static>,
+    {
+        let model = self.clone();
+        map_in_order(entries, move |entry| {
+            let document = entry.parse()?.into_document();
+            model.summarize(&document, length).map(|summary| (document, summary))
+        })
     }
 
     /// The model's encoder as an [`Embedder`], such as [`KeyBert`](mrcsum_query::KeyBert) needs.

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-/// What guides MRCSum's summary of a document. See [`Loader::query`](crate::Loader::query).
+/// What guides MRCSum's summary of a document. See [`Loader::with_query`](crate::Loader::with_query).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]

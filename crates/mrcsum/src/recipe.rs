@@ -1,6 +1,7 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
+use mrcsum_baselines::{MatchSumConfig, SideNetConfig};
 use mrcsum_core::{Error, ErrorKind, Labeler, Result};
 use mrcsum_oracle::{Beam, Greedy, IntroGuided, Soft};
 use mrcsum_span::HeadConfig;
@@ -38,6 +39,8 @@ pub(crate) struct Tables {
     pub(crate) query: QueryConfig,
     pub(crate) head: Option<HeadConfig>,
     pub(crate) tstr: Option<TstrConfig>,
+    sidenet: Option<SideNetConfig>,
+    matchsum: Option<MatchSumConfig>,
     #[serde(default)]
     pub(crate) training: Settings,
     #[serde(default)]
@@ -99,7 +102,7 @@ impl DataConfig {
             LabelerName::Greedy => Box::new(Greedy::new(count)),
             LabelerName::Beam => Box::new(Beam::new(count).with_temperature(self.temperature)),
             LabelerName::IntroGuided => Box::new(IntroGuided::new(count)),
-            LabelerName::IntroGuidedRouge1 => Box::new(IntroGuided::new(count).by_rouge_1(true)),
+            LabelerName::IntroGuidedRouge1 => Box::new(IntroGuided::new(count).with_rouge_1(true)),
             LabelerName::Soft => Box::new(Soft::new(count)),
         }
     }
@@ -161,7 +164,7 @@ impl std::str::FromStr for Recipe {
         if !(0.0..=1.0).contains(&data.temperature) {
             return Err(invalid("data.temperature must be from 0 to 1"));
         }
-        if data.max_windows.is_some() && (tables.tstr.is_some() || tables.encoder.is_none()) {
+        if data.max_windows.is_some() && (!tables.is_mrcsum() || tables.encoder.is_none()) {
             return Err(invalid("data.max_windows is a setting of MRCSum over an encoder"));
         }
         if data.oracle_sentences == 0 || data.max_documents == Some(0) || validation.sentences == 0
@@ -175,6 +178,10 @@ impl std::str::FromStr for Recipe {
 }
 
 impl Tables {
+    fn is_mrcsum(&self) -> bool {
+        self.tstr.is_none() && self.sidenet.is_none()
+    }
+
     /// The config of the model, but for what is measured on the training data.
     pub(crate) fn model_config(&self) -> ModelConfig {
         ModelConfig {
@@ -182,8 +189,10 @@ impl Tables {
             name: self.name.clone(),
             encoder: self.encoder.clone(),
             query: self.query.clone(),
-            head: self.head.clone().or_else(|| self.tstr.is_none().then(HeadConfig::default)),
+            head: self.head.clone().or_else(|| self.is_mrcsum().then(HeadConfig::default)),
             tstr: self.tstr.clone(),
+            sidenet: self.sidenet.clone(),
+            matchsum: self.matchsum.clone(),
             selection: self.selection.clone(),
             latin_only: false,
             features: None,

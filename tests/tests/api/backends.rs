@@ -45,7 +45,7 @@ fn the_cpus_bf16_product_is_close_to_f32_or_refused() -> candle::Result<()> {
     let params = Params::new().with_seed(Some(1));
     // The last shape is not whole blocks, and stays in f32.
     for (rows, inputs, outputs) in [(1, 64, 64), (13, 128, 192), (700, 192, 64), (5, 64, 10)] {
-        let x = Params::new().with_seed(Some(2)).trainable(true);
+        let x = Params::new().with_seed(Some(2)).with_trainable(true);
         let x = x.tensor("x", &[rows, inputs], Init::Normal(1.0)).unwrap();
         let run = |params: &Params| -> candle::Result<[Tensor; 2]> {
             let y = Linear::new(params, inputs, outputs).unwrap().forward_gelu(&x)?;
@@ -90,13 +90,14 @@ fn every_head_trains_and_scores_in_batches_as_it_does_on_the_cpu() {
         let other = backend(kernels, Precision::F32).with_batch_tokens(300);
         let run = |name: &str, backend: Backend| {
             let recipe = one_step(head, &tiny_encoder(tuning));
-            bench.training(&recipe).backend(backend.clone()).run(bench.path(name)).unwrap();
+            bench.training(&recipe).with_backend(backend.clone()).run(bench.path(name)).unwrap();
             let log = std::fs::read_to_string(bench.path(name).join("metrics.jsonl")).unwrap();
             let rows =
                 log.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
             let figures =
                 rows.flat_map(|row| [row["loss"].as_f64(), row["gradient_norm"].as_f64()]);
-            let model = Loader::new().backend(backend).load(bench.path("cpu").to_str().unwrap());
+            let model =
+                Loader::new().with_backend(backend).load(bench.path("cpu").to_str().unwrap());
             let summary = model.unwrap().summarize_text(TEXT4, Length::Auto).unwrap();
             let scores = summary.sentences().iter().map(|sentence| sentence.score().into());
             figures.flatten().chain(scores).collect::<Vec<f64>>()
@@ -114,7 +115,7 @@ fn mixed_precision_learns_a_model_that_the_cpu_can_run() {
     let run = |precision| {
         bench
             .training(&recipe)
-            .backend(backend(Kernels::Composed, precision))
+            .with_backend(backend(Kernels::Composed, precision))
             .run(bench.path("model"))
     };
     assert_fails(run(Precision::F16), &["bf16"]);

@@ -81,7 +81,7 @@ fn an_encoding_is_guessed_declared_or_named() {
 
 #[test]
 fn a_papers_abstract_is_its_summary_and_is_kept_on_request() {
-    let all = Reader::new().with_splitter(Splitter::new().all_sections(true));
+    let all = Reader::new().with_splitter(Splitter::new().with_all_sections(true));
     for (name, bytes) in ["nxml", "tei.xml", "json"].map(wells) {
         assert_eq!(
             only(&name, bytes).unwrap().summary(),

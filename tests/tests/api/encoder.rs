@@ -62,7 +62,7 @@ impl Expected {
 #[test]
 fn tokens_states_and_gradients_equal_transformers() -> Result<()> {
     for backbone in BACKBONES {
-        let params = Params::new().trainable(true);
+        let params = Params::new().with_trainable(true);
         let encoder = load(backbone, Tuning::Full, &params);
         let expected = Expected::read(backbone, &encoder);
         let (states, gradients) = expected.run(&encoder, &params, Pass::INFERENCE)?;
@@ -138,7 +138,7 @@ fn a_batch_gives_each_member_what_it_gets_alone() -> Result<()> {
     for (backbone, int8) in
         BACKBONES.into_iter().flat_map(|backbone| [(backbone, false), (backbone, true)])
     {
-        let encoder = load(backbone, Tuning::Frozen, &Params::new().int8(int8));
+        let encoder = load(backbone, Tuning::Frozen, &Params::new().with_int8(int8));
         let batch = [(3..40, vec![0, 20]), (30..31, vec![]), (7..20, vec![12])]
             .map(|(tokens, globals)| Sequence::new(tokens.collect()).with_globals(globals));
         let alone =
@@ -153,7 +153,7 @@ fn a_batch_gives_each_member_what_it_gets_alone() -> Result<()> {
 
 #[test]
 fn int8_is_close_but_not_the_same() -> Result<()> {
-    let encoder = bert(Tuning::Frozen, &Params::new().int8(true));
+    let encoder = bert(Tuning::Frozen, &Params::new().with_int8(true));
     let expected = Expected::read("bert", &encoder);
     let gap = (encoder.encode(&expected.batch, Pass::INFERENCE)? - expected.tensor("states"))?
         .abs()?
@@ -165,7 +165,7 @@ fn int8_is_close_but_not_the_same() -> Result<()> {
 
 #[test]
 fn top_layers_get_their_true_gradients_and_the_rest_none() -> Result<()> {
-    let params = Params::new().trainable(true);
+    let params = Params::new().with_trainable(true);
     let encoder = bert(Tuning::Top(1), &params);
     let expected = Expected::read("bert", &encoder);
     let (_, gradients) = expected.run(&encoder, &params, Pass::INFERENCE)?;
@@ -182,7 +182,7 @@ fn top_layers_get_their_true_gradients_and_the_rest_none() -> Result<()> {
 /// With `B = 0` the model is the pretrained one, and `dB = dW Aᵀ alpha / rank`.
 #[test]
 fn lora_starts_as_the_pretrained_model_and_follows_its_gradient() -> Result<()> {
-    let params = Params::new().with_seed(Some(1)).trainable(true);
+    let params = Params::new().with_seed(Some(1)).with_trainable(true);
     let encoder = bert(Tuning::Lora { rank: 3, alpha: 6.0, all_linear: false }, &params);
     let expected = Expected::read("bert", &encoder);
     let (states, gradients) = expected.run(&encoder, &params, Pass::INFERENCE)?;
@@ -204,7 +204,7 @@ fn dropout_is_seeded_and_checkpointing_changes_no_gradient() -> Result<()> {
     {
         let run = |checkpointing, seed| {
             let (params, mut setup) =
-                (Params::new().with_seed(Some(1)).trainable(true), Setup::from(tuning));
+                (Params::new().with_seed(Some(1)).with_trainable(true), Setup::from(tuning));
             setup.gradient_checkpointing = checkpointing;
             let encoder = load("longformer", setup, &params);
             Expected::read("longformer", &encoder).run(&encoder, &params, Pass::training(seed))

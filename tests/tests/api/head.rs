@@ -42,15 +42,18 @@ fn run(
         owners.extend(window.sentences());
     }
     assert!(owners.len() > 4);
-    let features =
-        params.clone().trainable(false).tensor("features", &[4, 5], Init::Normal(1.0)).unwrap();
+    let features = params
+        .clone()
+        .with_trainable(false)
+        .tensor("features", &[4, 5], Init::Normal(1.0))
+        .unwrap();
     head.forward(Some(&Pooled::join(&pooled, &owners)?), Some(&features), pass)
 }
 
 #[test]
 fn every_trainable_weight_gets_a_gradient() -> Result<()> {
     for config in [HeadConfig::default(), enriched()] {
-        let params = Params::new().with_seed(Some(1)).trainable(true);
+        let params = Params::new().with_seed(Some(1)).with_trainable(true);
         let gradients = run(&params, &config, "storm pier", 1, Pass::training(1))?
             .loss(&SpanLabels::new([0, 3], 4))?
             .backward()?;
@@ -84,7 +87,7 @@ fn changing_the_query_changes_the_scores() {
 /// With all weights 0, every logit is 0: three sentences have 3 starts, 3 ends and 5 spans of up to 2.
 #[test]
 fn the_loss_and_the_scores_are_as_worked_by_hand() -> Result<()> {
-    let params = Params::new().with_seed(Some(1)).trainable(true);
+    let params = Params::new().with_seed(Some(1)).with_trainable(true);
     let mut config = enriched();
     config.max_span = 2;
     let head =
@@ -115,5 +118,18 @@ fn the_loss_and_the_scores_are_as_worked_by_hand() -> Result<()> {
     for (score, expected) in forward()?.sentence_scores()?.into_iter().zip([0.2, 0.3, 0.2]) {
         assert!((score - expected).abs() < 1e-6);
     }
+    Ok(())
+}
+
+#[test]
+fn targets_of_0_and_1_give_the_loss_of_their_labels() -> Result<()> {
+    let logits = run(&Params::new().with_seed(Some(1)), &enriched(), "pier", 1, Pass::INFERENCE)?;
+    let soft = |targets: [f32; 4]| logits.soft_loss(&targets)?.to_scalar::<f32>();
+    let hard =
+        |extract: &[usize]| logits.loss(&SpanLabels::new(extract.to_vec(), 4))?.to_scalar::<f32>();
+    assert!((soft([1.0, 1.0, 0.0, 1.0])? - hard(&[0, 1, 3])?).abs() < 1e-4);
+    // In between, it is the loss to expect.
+    let expected = 0.25 * hard(&[0, 1, 3])? + 0.75 * hard(&[0, 3])?;
+    assert!((soft([1.0, 0.25, 0.0, 1.0])? - expected).abs() < 1e-4);
     Ok(())
 }

@@ -11,7 +11,7 @@ use proptest::prelude::*;
 const TOLERANCE: f32 = 1e-4;
 
 fn trainable() -> Params {
-    Params::new().with_seed(Some(1)).trainable(true)
+    Params::new().with_seed(Some(1)).with_trainable(true)
 }
 
 fn random(params: &Params, name: &str, shape: &[usize]) -> Tensor {
@@ -23,7 +23,7 @@ fn random(params: &Params, name: &str, shape: &[usize]) -> Tensor {
 fn assert_same(params: &Params, fused: Result<Tensor>, plain: Result<Tensor>) {
     let (fused, plain) = (fused.unwrap(), plain.unwrap());
     assert_close("the output", &fused, &plain, TOLERANCE);
-    let direction = random(&trainable().trainable(false), "direction", plain.dims());
+    let direction = random(&trainable().with_trainable(false), "direction", plain.dims());
     let [fused, plain] = [fused, plain]
         .map(|output| (output * &direction).unwrap().sum_all().unwrap().backward().unwrap());
     for (name, variable) in params.variables().iter() {
@@ -92,7 +92,7 @@ proptest! {
     fn linear(rows in prop_oneof![1..20usize, 380..420usize], inputs in prop_oneof![1..40usize, 380..420usize], outputs in 1..70usize, parts in 1..4usize, gelu: bool, frozen: bool) {
         let params = trainable();
         let x = random(&params, "x", &[rows, inputs]);
-        let scopes: Vec<Params> = (0..parts).map(|part| params.scope(part).trainable(!frozen)).collect();
+        let scopes: Vec<Params> = (0..parts).map(|part| params.scope(part).with_trainable(!frozen)).collect();
         let joined = |name, shape: &[usize], init| Tensor::cat(&scopes.iter().map(|scope| scope.tensor(name, shape, init).unwrap()).collect::<Vec<_>>(), 0);
         let bias = joined("bias", &[outputs], Init::Normal(f32::from(!frozen))).unwrap();
         let weight = joined("weight", &[outputs, inputs], Init::Normal(0.1)).unwrap();
@@ -148,7 +148,7 @@ proptest! {
     /// Against the same rounding done in floats, with a tolerance far below one step of it.
     #[test]
     fn int8_linear(rows in 1..20usize, inputs in prop_oneof![2..40usize, 1500..1540usize], outputs in 1..150usize) {
-        let params = trainable().trainable(false);
+        let params = trainable().with_trainable(false);
         // Multiples of a step, so that no value is near a tie in rounding.
         let on_grid = |name, rows: usize, ends: [f32; 2]| -> Result<Tensor> {
             let inner = (random(&params, name, &[rows, inputs]) * 25.0)?.round()?.clamp(ends[0], ends[1])?.narrow(1, 2, inputs - 2)?;
@@ -158,7 +158,7 @@ proptest! {
         let (x, weight) = (on_grid("x", rows, [-100.0, 155.0]).unwrap(), on_grid("weight", outputs, [-63.0, 40.0]).unwrap());
         let bias = random(&params, "bias", &[outputs]);
         let file = nn::write_weights(&[("weight".into(), weight.clone()), ("bias".into(), bias.clone())], Precision::F32, "").unwrap();
-        let params = Params::new().with_file(WeightFile::from_bytes("test", file).unwrap()).int8(true);
+        let params = Params::new().with_file(WeightFile::from_bytes("test", file).unwrap()).with_int8(true);
         let plain = x.matmul(&weight.t().unwrap()).unwrap().broadcast_add(&bias).unwrap();
         assert_close("the output", &Linear::new(&params, inputs, outputs).unwrap().forward(&x).unwrap(), &plain, TOLERANCE);
     }
@@ -256,7 +256,7 @@ fn dropout_is_seeded_unbiased_and_off_in_inference() {
 fn the_gru_equals_pytorchs() -> Result<()> {
     let file = WeightFile::open(&fixture("layers.safetensors")).unwrap();
     let expected = |name: &str| file.tensor(&format!("gru.{name}")).unwrap();
-    let params = Params::new().with_file(file.clone()).trainable(true).scope("gru");
+    let params = Params::new().with_file(file.clone()).with_trainable(true).scope("gru");
     let (gru, x) = (BiGru::new(&params, 5, 3).unwrap(), random(&params, "x", &[7, 5]));
     assert_close("last", &gru.last(&x)?, &expected("last"), 1e-5);
     let states = gru.states(&x)?;
@@ -277,7 +277,7 @@ fn the_gru_equals_pytorchs() -> Result<()> {
 #[test]
 fn adamw_equals_pytorchs() -> Result<()> {
     let file = WeightFile::open(&fixture("layers.safetensors")).unwrap();
-    let params = Params::new().with_file(file.clone()).trainable(true);
+    let params = Params::new().with_file(file.clone()).with_trainable(true);
     let weight = random(&params, "adamw.before", &[3, 4]);
     let mut optimizer = AdamW::new(&params.variables(), 0.2).unwrap();
     for _ in 0..5 {

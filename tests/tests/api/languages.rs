@@ -128,7 +128,7 @@ fn english_is_told_from_other_languages() {
 
 #[test]
 fn decomposed_hangul_gets_the_same_scores_and_its_own_offsets() {
-    let loader = mrcsum::Loader::new().encoder_folder(fixture("encoders/bert"));
+    let loader = mrcsum::Loader::new().with_encoder_folder(fixture("encoders/bert"));
     let stored = loader.load(fixture("stored/v1/model").to_str().unwrap()).unwrap();
     let decomposed: String = KOREAN.nfd().collect();
     for model in [stored, Model::load("lite").unwrap(), Model::load("lexrank").unwrap()] {

@@ -1,10 +1,13 @@
 //! Tests through the public API, in one binary so that candle is linked once.
 
 mod backends;
+mod baselines;
+mod batch;
 mod checkpoints;
 mod corpora;
 mod documents;
 mod encoder;
+mod evaluation;
 mod formats;
 mod head;
 mod kernels;

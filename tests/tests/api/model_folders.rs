@@ -17,7 +17,7 @@ use crate::{assert_fails, copy_of, edit};
 const MODEL: &str = "stored/v1/model";
 
 fn loader() -> Loader<'static> {
-    Loader::new().encoder_folder(fixture("encoders/bert"))
+    Loader::new().with_encoder_folder(fixture("encoders/bert"))
 }
 
 fn load(folder: &Path) -> Result<Model> {
@@ -83,9 +83,9 @@ fn a_version_1_checkpoint_resumes() {
         ControlFlow::Continue(())
     };
     let report = training
-        .encoder_folder(fixture("encoders/bert"))
-        .resume(true)
-        .progress(&watch)
+        .with_encoder_folder(fixture("encoders/bert"))
+        .with_resume(true)
+        .with_progress(&watch)
         .run(folder.path())
         .unwrap();
     assert_eq!((first.get(), report.outcome.steps), (Some(&13), 16));
@@ -135,7 +135,7 @@ fn weights_that_do_not_fit_are_refused() {
     )
     .unwrap();
     assert_fails(
-        Loader::new().encoder_folder(encoder.path()).load(fixture(MODEL).to_str().unwrap()),
+        Loader::new().with_encoder_folder(encoder.path()).load(fixture(MODEL).to_str().unwrap()),
         &["not the weights of"],
     );
 }
@@ -180,7 +180,7 @@ fn a_query_generator_of_ones_own_plugs_in() {
         }
     }
     let model =
-        loader().queries(Arc::new(Question)).load(fixture(MODEL).to_str().unwrap()).unwrap();
+        loader().with_queries(Arc::new(Question)).load(fixture(MODEL).to_str().unwrap()).unwrap();
     let document = mrcsum::text::parse(TEXT4);
     assert_ne!(scores(&model, &document), scores(&load(&fixture(MODEL)).unwrap(), &document));
     assert_eq!(

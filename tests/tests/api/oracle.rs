@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use mrcsum::oracle::{Greedy, IntroGuided, Soft};
+use mrcsum::oracle::{Beam, Greedy, IntroGuided, Soft};
 use mrcsum::{Document, Labeler};
 use mrcsum_tests::TEXT4;
 use proptest::prelude::*;
@@ -90,4 +90,25 @@ fn soft_targets_are_precision_against_the_summary() {
         assert!((target - expected).abs() < 1e-6);
     }
     assert_eq!(Soft::new(1).label(&document, "w1 w2 w3 w4 w5 w6 w7 w8 w9"), [1]);
+}
+
+/// Sentences 0 and 1 are each the summary, and score 2. Sentence 2 has ROUGE-1 1/2 and no bigram.
+#[test]
+fn beam_targets_share_the_credit_among_good_extracts() {
+    let document = Document::from_sentences(&["a b", "a b", "a c", "d"]);
+    let beam = Beam::new(1).with_temperature(1.5);
+    let total = 2.0 + (-1f32).exp();
+    let expected = [1.0 / total, 1.0 / total, (-1f32).exp() / total, 0.0];
+    let targets = beam.targets(&document, "a b").unwrap();
+    assert!(targets.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-6));
+    assert_eq!(beam.label(&document, "a b"), [0]);
+}
+
+/// Sentence 0 is the best alone, but the other two together are the whole summary.
+#[test]
+fn beam_search_finds_what_the_greedy_oracle_misses() {
+    let document = Document::from_sentences(&["a b c d e x", "a b c", "d e f"]);
+    assert_eq!(Greedy::new(2).label(&document, "a b c d e f"), [0, 2]);
+    assert_eq!(Beam::new(2).label(&document, "a b c d e f"), [1, 2]);
+    assert_eq!(Greedy::new(2).with_max_words(5).label(&document, "a b c d e f"), [1]);
 }

@@ -46,7 +46,7 @@ fn any_script_is_chosen_for_non_latin_text() {
 fn a_tokenizer_of_ones_own_plugs_in() {
     struct Letters;
     impl Tokenizer for Letters {
-        fn name(&self) -> &str {
+        fn name(&self) -> &'static str {
             "letters"
         }
         fn tokenize(&self, text: &str, emit: &mut dyn FnMut(&str)) {
@@ -92,4 +92,13 @@ fn intervals_agree_with_the_normal_approximation() {
     let shifted: Vec<f64> = flips.iter().map(|flip| flip + 0.25).collect();
     let paired = Estimate::of_difference(&shifted, &flips, 0);
     assert_eq!((paired.low, paired.high), (0.25, 0.25));
+}
+
+/// Of the 32 ways to sign 1 to 5, two reach 15, and six reach 11, the sum with the 2 negative.
+#[test]
+fn the_paired_test_gives_the_exact_tests_values() {
+    let p_value = |gaps: &[f64]| mrcsum::rouge::p_value(gaps, &vec![0.0; gaps.len()], 1);
+    assert!((p_value(&[1.0, 2.0, 3.0, 4.0, 5.0]) - 2.0 / 32.0).abs() < 0.01);
+    assert!((p_value(&[1.0, -2.0, 3.0, 4.0, 5.0]) - 6.0 / 32.0).abs() < 0.015);
+    assert_eq!((p_value(&[0.0; 3]), p_value(&[1.0; 200])), (1.0, 0.0001));
 }

@@ -97,8 +97,9 @@ fn redundancy_and_the_free_length_work_as_by_hand() {
     let similarity = |a: usize, b: usize| if a + b == 1 { 0.8 } else { 0.0 };
     // Once sentence 1 is in, sentence 0 falls to 0.8 * (1 - 0.7 * 0.8) = 0.352.
     let select = |threshold, length| {
-        let selector = Selector::new(&document, &[0.8, 0.9, 0.3, 0.4]).redundancy(0.7, &similarity);
-        selector.free_length(FreeLength::new(1, 3, threshold)).select("test", length).unwrap()
+        let selector =
+            Selector::new(&document, &[0.8, 0.9, 0.3, 0.4]).with_redundancy(0.7, &similarity);
+        selector.with_free_length(FreeLength::new(1, 3, threshold)).select("test", length).unwrap()
     };
     assert_eq!(chosen(&select(0.0, Length::Sentences(2))), [1, 3]);
     assert_eq!(
@@ -160,7 +161,7 @@ proptest! {
         let (texts, (scores, flags)): (Vec<_>, (Vec<_>, Vec<_>)) = rows.into_iter().map(|(text, score, flag)| (text, (score, flag))).unzip();
         let document = Document::from_sentences(&texts);
         let similarity = |a: usize, b: usize| ((a + b) % 5) as f32 / 4.0;
-        let selector = Selector::new(&document, &scores).redundancy(0.7, &similarity).last_resort(&flags);
+        let selector = Selector::new(&document, &scores).with_redundancy(0.7, &similarity).with_last_resort(&flags);
         let distinct = |texts: Vec<&str>| texts.into_iter().collect::<std::collections::HashSet<_>>().len();
         let summary = selector.select("test", Length::Sentences(k)).unwrap();
         let expected = k.min(distinct(texts.iter().map(String::as_str).collect()));

@@ -71,7 +71,7 @@ fn wrapping_at_any_usual_width_changes_nothing() {
 #[test]
 fn one_sentence_a_line_is_an_option() {
     let document =
-        Splitter::new().sentence_per_line(true).parse("First one\nsecond. And more\n\nthird");
+        Splitter::new().with_sentence_per_line(true).parse("First one\nsecond. And more\n\nthird");
     assert_eq!(
         document.sentences().iter().map(|s| s.text()).collect::<Vec<_>>(),
         ["First one", "second. And more", "third"]

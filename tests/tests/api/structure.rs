@@ -56,7 +56,10 @@ fn a_paper_has_the_same_structure_in_any_style() {
             (document.title(), document.introduction().sentences, document.introduction().warning),
             (Some("An overview of dry wells"), 0..2, None)
         );
-        assert_eq!(texts(&Splitter::new().all_sections(true).parse(&text))[1], "We sum it up.");
+        assert_eq!(
+            texts(&Splitter::new().with_all_sections(true).parse(&text))[1],
+            "We sum it up."
+        );
     }
     assert_eq!(
         kinds(&Splitter::new().parse_sections(SECTIONS)),

@@ -20,7 +20,7 @@ struct Point {
 
 impl Point {
     fn new(good_losses: usize) -> Self {
-        let params = Params::new().with_seed(Some(0)).trainable(true);
+        let params = Params::new().with_seed(Some(0)).with_trainable(true);
         let at = params.tensor("at", &[1], Init::Constant(0.0)).unwrap();
         Self { at, variables: params.variables(), good_losses: good_losses.into() }
     }

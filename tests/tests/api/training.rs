@@ -70,6 +70,7 @@ fn each_kind_of_model_learns_a_rule_and_stores_only_what_changed() {
         (tiny_encoder("'frozen'"), 0),
         (tiny_encoder("{ top = 1 }"), 16),
         (tiny_encoder("{ lora = { rank = 2, alpha = 4 } }"), 8),
+        (tiny_encoder("{ lora = { rank = 2, alpha = 4, all_linear = true } }"), 24),
         (tiny_encoder("'full'"), 37),
         (
             tiny_encoder(
@@ -105,7 +106,14 @@ fn a_fine_tuned_encoder_is_handed_on_or_refused() {
     run("", tiny_encoder("{ top = 1 }"), "top").unwrap();
     run("top", tiny_encoder("{ lora = { rank = 2, alpha = 4 } }"), "lora").unwrap();
     assert_eq!(stored_encoder_weights(&bench.path("lora")), 16 + 8);
-    assert_fails(run("lora", tiny_encoder("'frozen'"), "frozen"), &["LoRA"]);
+    assert_fails(run("lora", tiny_encoder("'full'"), "full"), &["LoRA"]);
+    run("lora", tiny_encoder("'frozen'"), "frozen").unwrap();
+    let [lora, frozen] = ["lora", "frozen"]
+        .map(|name| WeightFile::open(&bench.path(name).join("weights.safetensors")).unwrap());
+    for name in lora.names().filter(|name| !name.ends_with("bias")) {
+        let is_same = values(&lora.tensor(name).unwrap()) == values(&frozen.tensor(name).unwrap());
+        assert_eq!(is_same, !name.starts_with("head."), "{name}");
+    }
     assert_fails(
         run("top", tiny_encoder("'frozen'").replace("encoders/bert", "encoders/roberta"), "other"),
         &["another encoder"],
@@ -150,14 +158,16 @@ fn a_stopped_run_resumes_to_the_same_files_on_other_threads() {
             };
             let error = bench
                 .training(&recipe)
-                .resume(true)
-                .progress(&stop)
+                .with_resume(true)
+                .with_progress(&stop)
                 .run(bench.path("broken"))
                 .unwrap_err();
             assert_eq!(error.kind(), ErrorKind::Cancelled);
         }
-        crate::on_threads(3, || bench.training(&recipe).resume(true).run(bench.path("broken")))
-            .unwrap();
+        crate::on_threads(3, || {
+            bench.training(&recipe).with_resume(true).run(bench.path("broken"))
+        })
+        .unwrap();
         for file in [
             "weights.safetensors",
             "checkpoint.safetensors",
@@ -175,15 +185,18 @@ fn a_stopped_run_resumes_to_the_same_files_on_other_threads() {
 #[test]
 fn a_run_never_writes_over_something_else() {
     let (bench, recipe) = (Workbench::new(), toy_recipe(""));
-    assert_fails(bench.training(&recipe).resume(true).run(bench.path("")), &["not empty"]);
+    assert_fails(bench.training(&recipe).with_resume(true).run(bench.path("")), &["not empty"]);
     bench.training(&recipe).run(bench.path("model")).unwrap();
     assert_fails(bench.training(&recipe).run(bench.path("model")), &["--resume"]);
     assert_fails(
-        bench.training(&toy_recipe("clip = 2")).resume(true).run(bench.path("model")),
+        bench.training(&toy_recipe("clip = 2")).with_resume(true).run(bench.path("model")),
         &["another recipe"],
     );
     std::fs::write(bench.path("train.jsonl"), toy_corpus(60, 9)).unwrap();
-    assert_fails(bench.training(&recipe).resume(true).run(bench.path("model")), &["other data"]);
+    assert_fails(
+        bench.training(&recipe).with_resume(true).run(bench.path("model")),
+        &["other data"],
+    );
 }
 
 #[test]
@@ -219,7 +232,7 @@ fn given_labels_come_first_and_the_unusable_are_counted() {
     )
     .unwrap();
     let report =
-        bench.training(&toy_recipe("")).labeler(&Nothing).run(bench.path("model")).unwrap();
+        bench.training(&toy_recipe("")).with_labeler(&Nothing).run(bench.path("model")).unwrap();
     assert_eq!((report.examples, report.unlabelled, report.bad_records), (1, 4, 1));
 }
 
@@ -227,11 +240,11 @@ fn assert_plugs_in(encoder: Arc<dyn Encoder>) {
     let bench = Workbench::new();
     bench
         .training(&toy_recipe("[encoder]\nwindow = 64"))
-        .encoder(encoder.clone())
+        .with_encoder(encoder.clone())
         .run(bench.path("model"))
         .unwrap();
     let name = bench.path("model").display().to_string();
-    assert!(correct(&Loader::new().encoder(encoder).load(&name).unwrap()) >= 24);
+    assert!(correct(&Loader::new().with_encoder(encoder).load(&name).unwrap()) >= 24);
     assert_fails(Model::load(&name), &["neither"]);
 }
 
@@ -297,7 +310,7 @@ fn a_recipe_sets_the_query_and_a_loader_overrides_it() {
     let (bench, text) = (Workbench::new(), "The pier fell on a boat. A crab left the pier.");
     bench.training(&recipe.replace("epochs = 4", "epochs = 1")).run(bench.path("m")).unwrap();
     let query = |kind, title: &str| {
-        let model = Loader::new().query(kind).load(bench.path("m").to_str().unwrap()).unwrap();
+        let model = Loader::new().with_query(kind).load(bench.path("m").to_str().unwrap()).unwrap();
         let summary = model.summarize(&mrcsum::text::parse(text).with_title(title), Length::Auto);
         summary.unwrap().query().unwrap().to_owned()
     };
@@ -314,7 +327,7 @@ fn a_recipe_sets_the_query_and_a_loader_overrides_it() {
     assert_eq!(query(QueryKind::Title, "Wow"), "Wow");
     assert!(query(QueryKind::TextRank, "Wow").starts_with("pier "));
     assert_eq!(query(QueryKind::Question, "Wow"), "What is the summary?");
-    assert_fails(Loader::new().query(QueryKind::KeyBert).load("lite"), &["lite", "encoder"]);
+    assert_fails(Loader::new().with_query(QueryKind::KeyBert).load("lite"), &["lite", "encoder"]);
 }
 
 #[test]
@@ -327,4 +340,29 @@ fn a_model_that_reads_one_window_counts_what_it_left() {
     let unread = summary.sentences().iter().filter(|sentence| sentence.score() == 0.0).count();
     assert!((140..150).contains(&unread));
     assert!(summary.warnings()[0].contains(&format!("last {unread} of 150 sentences")));
+}
+
+#[test]
+fn a_run_on_first_windows_still_reads_whole_documents() {
+    let bench = Workbench::new();
+    let run = |name: &str, data: &str| {
+        let recipe = toy_recipe(&tiny_encoder("'frozen'").replace("window = 64", "window = 32"));
+        bench.training(&recipe.replace("[data]", data)).run(bench.path(name)).unwrap();
+        let log = std::fs::read_to_string(bench.path(name).join("metrics.jsonl")).unwrap();
+        let first: serde_json::Value = serde_json::from_str(log.lines().next().unwrap()).unwrap();
+        first["loss"].as_f64().unwrap()
+    };
+    // The loss is a sum over the sentences that are trained on.
+    assert!(run("first", "[data]\nmax_windows = 1") < 0.6 * run("all", "[data]"));
+    let summary = load(&bench.path("first")).summarize_text(mrcsum_tests::TEXT4, Length::Auto);
+    assert!(summary.unwrap().sentences().iter().all(|sentence| sentence.score() > 0.0));
+}
+
+#[test]
+fn a_run_draws_its_curves() {
+    let bench = Workbench::new();
+    bench.training(&toy_recipe("").replace("'toy'", "'<b>toy'")).run(bench.path("model")).unwrap();
+    let page = std::fs::read_to_string(bench.path("model/curves.html")).unwrap();
+    assert_eq!(page.matches("<svg").count(), 3);
+    assert!(page.contains("&lt;b&gt;toy") && page.contains("Validation rouge2"));
 }

@@ -46,7 +46,7 @@ fn another_introduction_changes_the_ranking_of_the_other_sentences() {
 
 #[test]
 fn the_source_loss_alone_reaches_the_introductory_encoder() -> Result<()> {
-    let params = Params::new().with_seed(Some(1)).trainable(true);
+    let params = Params::new().with_seed(Some(1)).with_trainable(true);
     let encode = |scope: &str, text: &str| -> Result<Sentences> {
         let encoder =
             Transformer::load(&fixture("encoders/longformer"), Tuning::Full, &params.scope(scope))
@@ -106,7 +106,7 @@ fn the_joint_loss_is_as_worked_by_hand() -> Result<()> {
         (Architecture::BertsumextMulti, joint),
         (Architecture::Bertsumext, source),
     ] {
-        let params = Params::new().with_seed(Some(1)).trainable(true);
+        let params = Params::new().with_seed(Some(1)).with_trainable(true);
         let head = head(&params, architecture, 0.75);
         for (name, variable) in params.variables().iter() {
             variable.set(

@@ -1,15 +1,16 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use mrcsum::eval::{Comparison, Measurement, Report, html};
-use mrcsum::formats::Entry;
+use mrcsum::eval::{Comparison, Difference, Report, html};
 use mrcsum::rouge::{Estimate, Scores};
-use mrcsum::{Loader, Summarizer};
+use mrcsum::{Evaluation, Loader};
 
-use super::{for_each, print};
-use crate::args::{Format, InputFlags, LengthFlags, QueryFlags, RougeFlags, entries};
+use super::{print, printable};
+use crate::args::{Format, InputFlags, LengthFlags, QueryFlags, RougeFlags};
 use crate::compute::InferenceFlags;
 use crate::console::Console;
+use crate::destination::check_apart;
+use crate::inputs::entries;
 use crate::json;
 use crate::stop::Outcome;
 
@@ -17,8 +18,8 @@ use crate::stop::Outcome;
 pub(crate) struct Options {
     /// A corpus or a folder whose records have a summary; - is standard input
     corpus: PathBuf,
-    /// A model to measure; repeat it to compare others with the first
-    #[arg(long = "model", short, value_name = "MODEL", required = true)]
+    /// A model, `oracle`, or a file of another system's summaries; repeat it to compare others with the first
+    #[arg(long = "model", short, visible_alias = "outputs", value_name = "MODEL", required = true)]
     models: Vec<String>,
     #[command(flatten)]
     length: LengthFlags,
@@ -26,9 +27,18 @@ pub(crate) struct Options {
     query: QueryFlags,
     #[command(flatten)]
     rouge: RougeFlags,
+    /// The seed of the intervals and the tests
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
     /// How to print the result
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    /// Write to this file
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Keep the encoder's states here, for other lengths, other heads or a stopped run to reuse
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
     #[command(flatten)]
     inference: InferenceFlags,
     #[command(flatten)]
@@ -36,67 +46,83 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
-    let (length, loader) = (options.length.length()?, options.inference.loader(console)?);
-    let loader = options.query.kind().into_iter().fold(loader, Loader::query);
-    let (rouge, downloads) = (options.rouge.scorer(), console.downloads());
-    let models =
-        options.models.iter().map(|name| loader.load(name)).collect::<Result<Vec<_>, _>>()?;
-    let work = |entry: Entry| {
-        let record = entry.parse()?;
-        let (reference, extract) = (record.require_summary()?, record.extract()?);
-        let measure = |model: &mrcsum::Model| {
-            let summary = model.summarize_with_progress(record.document(), length, &downloads)?;
-            Ok(Measurement::new(&summary, &rouge, reference, extract.as_deref()))
+    let (length, reader) = (options.length.length()?, options.input.reader()?);
+    let read: Vec<_> =
+        options.models.iter().map(PathBuf::from).chain([options.corpus.clone()]).collect();
+    options.output.iter().try_for_each(|output| check_apart(output, &read))?;
+    let loader = options.cache.iter().fold(options.inference.loader(console)?, Loader::with_cache);
+    let loader = options.query.kind().into_iter().fold(loader, Loader::with_query);
+    let downloads = console.downloads();
+    let mut evaluation =
+        Evaluation::new(length).with_rouge(options.rouge.scorer()).with_progress(&downloads);
+    for name in &options.models {
+        // A built-in name has no dot, and comes before a file of that name.
+        let is_file = name.contains(['.', '/', '\\']) && Path::new(name).is_file();
+        evaluation = match name.as_str() {
+            "oracle" => evaluation.with_oracle(),
+            _ if is_file => evaluation.with_outputs(name, reader.outputs(name)?),
+            _ => evaluation.with_model(name, loader.load(name)?),
         };
-        models.iter().map(measure).collect()
-    };
-    let mut comparison = Comparison::new(&options.models);
-    let entries = entries(options.input.reader()?, std::slice::from_ref(&options.corpus), console);
-    for_each(entries, console, work, |row: Vec<_>| {
-        comparison.add(&row);
+    }
+    let entries = entries(reader, std::slice::from_ref(&options.corpus), console);
+    let comparison = evaluation.run(entries, |scored| {
+        console.count(scored.as_ref().err().map(|error| error as _));
         Ok(())
-    })?;
-    let reports = comparison.reports();
-    if reports[0].documents == 0 {
+    });
+    let comparison = comparison?.with_seed(options.seed);
+    if comparison.measurements().all(<[_]>::is_empty) {
         return Ok(());
     }
-    let method = options.rouge.method();
     let text = match options.format {
-        Format::Text => table(&reports, &method),
-        Format::Json => reports.iter().map(json::report).collect(),
+        Format::Text => printable(&table(&comparison)),
+        Format::Json => {
+            let method = comparison.method();
+            comparison.reports().iter().map(|report| json::report(report, &method)).collect()
+        }
         Format::Html => {
-            let table = html::comparison(&options.corpus.to_string_lossy(), &reports, &method);
-            [html::START, &table, html::END].concat()
+            html::page(&html::comparison(&options.corpus.to_string_lossy(), &comparison))
         }
     };
-    print(console, &text)
+    match &options.output {
+        Some(path) => {
+            Ok(std::fs::write(path, text).map_err(|error| mrcsum::Error::io(path, error))?)
+        }
+        None => print(console, &text),
+    }
 }
 
-fn table(reports: &[Report], method: &str) -> String {
+fn table(comparison: &Comparison) -> String {
+    let reports = comparison.reports();
     let minus = format!("  minus {}", reports[0].model);
     let names = reports.iter().map(|report| &report.model).chain([&minus]);
     let width = names.map(|name| name.chars().count()).max().unwrap_or(0);
-    let row = |name: &str, cells: &mut dyn Iterator<Item = String>| {
-        format!("{name:<width$}{}", cells.map(|cell| format!("{cell:>15}")).collect::<String>())
+    let has_extracts = reports.iter().any(|report| report.extract_f1.is_some());
+    let row = |name: &str, mut cells: Vec<String>| {
+        cells.resize(Scores::NAMES.len() + usize::from(has_extracts), String::new());
+        format!(
+            "{name:<width$}{}",
+            cells.iter().map(|cell| format!("{cell:>15}")).collect::<String>()
+        )
     };
     let margin = |estimate: &Estimate| (estimate.high - estimate.low) / 2.0;
-    let headings = Scores::NAMES.into_iter().chain(reports[0].extract_f1.map(|_| "extract F1"));
-    let mut table = row("model", &mut headings.map(String::from)) + "  sentences  words\n";
-    for report in reports {
+    let headings = Scores::NAMES.into_iter().chain(["extract F1"]).map(String::from);
+    let mut table = row("model", headings.collect()) + "  sentences  words    docs/s\n";
+    for report in &reports {
+        let Report { sentences, words, .. } = report;
         let scores = report.scores.iter().chain(&report.extract_f1);
-        table += &row(
-            &report.model,
-            &mut scores.map(|score| format!("{:.2} ± {:.2}", score.mean, margin(score))),
-        );
-        table += &format!("{:>11.1}{:>7.1}\n", report.sentences, report.words);
+        let scores = scores.map(|score| format!("{:.2} ± {:.2}", score.mean, margin(score)));
+        let speed = report.documents_per_second.map(|speed| format!("{speed:>10.1}"));
+        table += &row(&report.model, scores.collect());
+        table += &format!("{sentences:>11.1}{words:>7.1}{}\n", speed.unwrap_or_default());
         if let Some(difference) = &report.difference {
-            let gaps = difference.iter().chain(&report.extract_difference);
-            table += &(row(
-                &minus,
-                &mut gaps.map(|gap| format!("{:+.2} ± {:.2}", gap.mean, margin(gap))),
-            ) + "\n");
+            let gaps = || difference.iter().chain(&report.extract_difference);
+            let gap = |Difference { estimate, .. }: &Difference| {
+                format!("{:+.2} ± {:.2}", estimate.mean, margin(estimate))
+            };
+            table += &(row(&minus, gaps().map(gap).collect()) + "\n");
+            table +=
+                &(row("  p", gaps().map(|gap| format!("{:.4}", gap.p_value)).collect()) + "\n");
         }
     }
-    let documents = reports[0].documents;
-    table + &format!("documents: {documents}; mean F1, {method}, with 95% bootstrap intervals\n")
+    table + &format!("documents: {}; {}\n", reports[0].documents, comparison.method())
 }

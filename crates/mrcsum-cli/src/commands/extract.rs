@@ -3,9 +3,10 @@ use std::path::PathBuf;
 use clap::Args;
 use mrcsum::formats::Entry;
 
-use super::{for_each, has_several, print, printable};
-use crate::args::{InputFlags, entries};
+use super::{for_each, print, printable};
+use crate::args::InputFlags;
 use crate::console::Console;
+use crate::inputs::{entries, has_several};
 use crate::stop::Outcome;
 
 #[derive(Args)]
@@ -19,7 +20,7 @@ pub(crate) struct Options {
 
 pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let (several, entries) =
-        has_several(entries(options.input.reader()?, &options.inputs, console));
+        has_several(entries(options.input.reader()?, &options.inputs, console), &options.inputs);
     for_each(entries, console, Entry::parse, |record| {
         let (id, document) = (printable(record.document().id()), record.document());
         document

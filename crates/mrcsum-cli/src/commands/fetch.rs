@@ -18,7 +18,7 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
-    let loader = Loader::new().progress(console);
+    let loader = Loader::new().with_progress(console);
     for model in &options.models {
         match loader.fetch(model, options.output.as_deref()) {
             Ok(folders) if folders.is_empty() => {

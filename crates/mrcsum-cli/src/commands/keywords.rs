@@ -6,10 +6,11 @@ use mrcsum::formats::Entry;
 use mrcsum::query::{Choice, KeyBert, TextRank};
 use mrcsum::{Document, KeywordExtractor};
 
-use super::{for_each, has_several, print, printable};
-use crate::args::{InputFlags, PlainFormat, entries};
+use super::{for_each, print, printable};
+use crate::args::{InputFlags, PlainFormat};
 use crate::compute::InferenceFlags;
 use crate::console::Console;
+use crate::inputs::{entries, has_several};
 use crate::json;
 use crate::stop::{Outcome, Stop};
 
@@ -84,7 +85,7 @@ fn extractor<'a>(options: &'a Options, console: &'a Console) -> Outcome<Extract<
 pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let extract = extractor(options, console)?;
     let (several, entries) =
-        has_several(entries(options.input.reader()?, &options.inputs, console));
+        has_several(entries(options.input.reader()?, &options.inputs, console), &options.inputs);
     let work = |entry: Entry| {
         let document = entry.parse()?.into_document();
         let keywords = extract(&document)?;

@@ -1,14 +1,16 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clap::{Args, ValueEnum};
 use mrcsum::Labeler;
 use mrcsum::formats::Entry;
 use mrcsum::oracle::{Beam, Greedy, IntroGuided, Soft};
 
-use super::{for_each, print};
-use crate::args::{InputFlags, entries};
+use crate::args::InputFlags;
 use crate::console::Console;
+use crate::destination::{OutputFlags, Piece, check_apart};
+use crate::inputs::entries;
 use crate::stop::Outcome;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -36,6 +38,8 @@ pub(crate) struct Options {
     #[arg(long, value_name = "N")]
     max_sentences: Option<NonZeroUsize>,
     #[command(flatten)]
+    output: OutputFlags,
+    #[command(flatten)]
     input: InputFlags,
 }
 
@@ -45,27 +49,37 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
         Method::Greedy => &Greedy::new(count(3)),
         Method::Beam => &Beam::new(count(3)),
         Method::IntroGuided => &IntroGuided::new(count(20)),
-        Method::IntroGuidedRouge1 => &IntroGuided::new(count(20)).by_rouge_1(true),
+        Method::IntroGuidedRouge1 => &IntroGuided::new(count(20)).with_rouge_1(true),
         Method::Soft => &Soft::new(count(20)),
     };
-    let settings = labeler.settings();
-    let work = |entry: Entry| {
+    let (settings, corpus) = (labeler.settings(), std::slice::from_ref(&options.corpus));
+    options.output.output.iter().try_for_each(|output| check_apart(output, corpus))?;
+    let mut entries = entries(options.input.reader()?, corpus, console).peekable();
+    // A mistyped name should not empty the output file.
+    let is_missing = options.corpus.as_os_str() != "-" && !options.corpus.exists();
+    if let Some(Err(error)) = entries.next_if(|_| is_missing) {
+        return Err(error.into());
+    }
+    let run = || {
+        Ok([
+            ("the command", "label".into()),
+            ("the labeler", format!("{settings:?}")),
+            ("the input's flags", options.input.settings()),
+        ])
+    };
+    let (destination, entries) = options.output.open(run, Box::new(entries), console)?;
+    let [records, unlabelled] = [0, 0].map(AtomicUsize::new);
+    destination.fill(entries, [""; 2], console, |entry: Entry| {
         let record = entry.parse()?;
         let (document, summary) = (record.document(), record.require_summary()?);
         let (extract, targets) =
             (labeler.label(document, summary), labeler.targets(document, summary));
-        Ok((
-            record.to_labelled_json(&extract, targets.as_deref(), &settings) + "\n",
-            extract.is_empty(),
-        ))
-    };
-    let (mut records, mut unlabelled) = (0, 0);
-    let entries = entries(options.input.reader()?, std::slice::from_ref(&options.corpus), console);
-    for_each(entries, console, work, |(line, is_empty)| {
-        records += 1;
-        unlabelled += usize::from(is_empty);
-        print(console, &line)
+        records.fetch_add(1, Ordering::Relaxed);
+        unlabelled.fetch_add(extract.is_empty().into(), Ordering::Relaxed);
+        let text = record.to_labelled_json(&extract, targets.as_deref(), &settings) + "\n";
+        Ok(Piece { id: document.id().into(), text, warnings: Vec::new() })
     })?;
-    console.note(format_args!("records: {records}; with no label: {unlabelled}"));
+    let [records, unlabelled] = [records, unlabelled].map(AtomicUsize::into_inner);
+    console.note(format_args!("records labelled: {records}; with no label: {unlabelled}"));
     Ok(())
 }

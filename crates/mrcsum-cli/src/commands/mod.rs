@@ -1,5 +1,6 @@
 //! One module for each subcommand: its flags, and what it prints.
 
+pub(crate) mod completions;
 pub(crate) mod evaluate;
 pub(crate) mod extract;
 pub(crate) mod fetch;
@@ -20,27 +21,18 @@ use crate::stop::Outcome;
 /// Runs `work` on every entry and `emit` on its results, in order. A failed entry is reported, and
 /// the rest go on.
 fn for_each<T: Send>(
-    entries: Entries<'_>,
+    entries: Entries<'static>,
     console: &Console,
     work: impl Fn(Entry) -> mrcsum::Result<T> + Sync,
     mut emit: impl FnMut(T) -> Outcome,
 ) -> Outcome {
-    let mut done = 0;
-    mrcsum::map_in_order(entries, work, |result| {
+    for result in mrcsum::map_in_order(entries, work) {
         match result {
-            Ok(value) => emit(value)?,
-            Err(error) => console.fail(&error),
+            Ok(value) => emit(value).map(|()| console.count(None))?,
+            Err(error) => console.count(Some(&error)),
         }
-        done += 1;
-        console.count(done);
-        Ok(())
-    })
-}
-
-/// Whether there are two or more entries, and the entries again.
-fn has_several(mut entries: Entries<'_>) -> (bool, Entries<'_>) {
-    let first: Vec<_> = entries.by_ref().take(2).collect();
-    (first.len() > 1, Box::new(first.into_iter().chain(entries)))
+    }
+    Ok(())
 }
 
 fn print(console: &Console, text: &str) -> Outcome {
@@ -48,6 +40,6 @@ fn print(console: &Console, text: &str) -> Outcome {
 }
 
 /// `text` with no control characters but line breaks, since a document must not drive the terminal.
-fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }

@@ -6,8 +6,9 @@ use mrcsum::formats::{Entry, Reader};
 use mrcsum::rouge::{Estimate, Scores, is_non_latin};
 
 use super::{for_each, print, printable};
-use crate::args::{PlainFormat, RougeFlags, entries};
+use crate::args::{PlainFormat, RougeFlags};
 use crate::console::Console;
+use crate::inputs::entries;
 use crate::json;
 use crate::stop::Outcome;
 

@@ -2,14 +2,15 @@ use std::path::PathBuf;
 
 use clap::Args;
 use mrcsum::eval::html;
-use mrcsum::formats::{Entries, Entry};
+use mrcsum::formats::Entry;
 use mrcsum::{Document, Loader, Progress, QueryKind, Summarizer, Summary};
 
-use super::{for_each, has_several, printable};
-use crate::args::{Format, InputFlags, LengthFlags, QueryFlags, entries};
+use super::printable;
+use crate::args::{Format, InputFlags, LengthFlags, QueryFlags};
 use crate::compute::InferenceFlags;
 use crate::console::Console;
-use crate::destination::{Destination, Finished, check_apart};
+use crate::destination::{Destination, OutputFlags, Piece, check_apart};
+use crate::inputs::{entries, has_several};
 use crate::json;
 use crate::stop::{Outcome, Stop};
 
@@ -34,12 +35,8 @@ pub(crate) struct Options {
     /// Add to the JSON each document's `text`, which the offsets refer to
     #[arg(long)]
     with_text: bool,
-    /// Write to this file
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Skip the documents that the JSON in --output already has
-    #[arg(long, requires = "output")]
-    resume: bool,
+    #[command(flatten)]
+    output: OutputFlags,
     /// Write a file for each document into this folder
     #[arg(long, value_name = "DIR", conflicts_with_all = ["output", "resume"])]
     output_dir: Option<PathBuf>,
@@ -52,21 +49,17 @@ pub(crate) struct Options {
 pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let length = options.length.length()?;
     let query = options.query.kind();
-    let loader = query.into_iter().fold(options.inference.loader(console)?, Loader::query);
+    let loader = query.into_iter().fold(options.inference.loader(console)?, Loader::with_query);
     if options.title.is_some() && query.is_some_and(|kind| kind != QueryKind::Title) {
         return Err(Stop::Usage("--title has no effect under that --query".into()));
     }
-    if (options.resume || options.with_text) && options.format != Format::Json {
-        let flag = if options.resume { "--resume" } else { "--with-text" };
-        return Err(Stop::Usage(format!("{flag} needs --format json")));
+    if options.with_text && options.format != Format::Json {
+        return Err(Stop::Usage("--with-text needs --format json".into()));
     }
-    options
-        .output
-        .iter()
-        .chain(&options.output_dir)
+    (options.output.output.iter().chain(&options.output_dir))
         .try_for_each(|output| check_apart(output, &options.inputs))?;
     let (several, entries) =
-        has_several(entries(options.input.reader()?, &options.inputs, console));
+        has_several(entries(options.input.reader()?, &options.inputs, console), &options.inputs);
     let mut entries = entries.peekable();
     // A mistyped name should not cost a download, nor empty the output file.
     if let Some(Err(error)) = entries.next_if(|entry| !several && entry.is_err()) {
@@ -74,60 +67,54 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     }
     let model = loader.load(&options.model)?;
     console.clear();
-    let (mut destination, finished) = options.destination(model.name())?;
+    let settings = || {
+        Ok([
+            ("the command", "summarize".into()),
+            ("the checksum of --model", format!("{:.16}", loader.checksum(&options.model)?)),
+            ("the length", format!("{length:?}")),
+            ("--query", format!("{:?}", query.unwrap_or(QueryKind::Title))),
+            ("--title", format!("{:?}", options.title)),
+            ("--format", options.extension().into()),
+            ("--with-text", options.with_text.to_string()),
+            ("the arithmetic", options.inference.arithmetic()),
+            ("the input's flags", options.input.settings()),
+        ])
+    };
+    let (destination, entries) = match &options.output_dir {
+        Some(folder) => (Destination::folder(folder, options.extension())?, Box::new(entries) as _),
+        None => options.output.open(settings, Box::new(entries), console)?,
+    };
 
     let downloads = console.downloads();
     let progress: &dyn Progress = if several { &downloads } else { console };
-    let work = |entry: Entry| {
+    let frame = if options.format == Format::Html { [html::START, html::END] } else { [""; 2] };
+    destination.fill(entries, frame, console, |entry: Entry| {
         let document = entry.parse()?.into_document();
         let document =
             options.title.iter().fold(document, |document, title| document.with_title(title));
         let summary = model.summarize_with_progress(&document, length, progress)?;
-        Ok((
-            document.id().to_owned(),
-            options.render(&document, &summary, several),
-            summary.warnings().to_vec(),
-        ))
-    };
-    let is_one_page = options.format == Format::Html && options.output_dir.is_none();
-    if is_one_page {
-        destination.write("", html::START)?;
-    }
-    for_each(unfinished(Box::new(entries), finished), console, work, |(id, text, warnings)| {
-        warnings
-            .iter()
-            .for_each(|warning| console.warn(format_args!("{}: {warning}", printable(&id))));
-        console.suspend(|| destination.write(&id, &text))
-    })?;
-    if is_one_page {
-        console.suspend(|| destination.write("", html::END))?;
-    }
-    Ok(())
+        Ok(Piece {
+            id: document.id().into(),
+            text: options.render(&document, &summary, several),
+            warnings: summary.warnings().to_vec(),
+        })
+    })
 }
 
 impl Options {
-    fn destination(&self, model: &str) -> Outcome<(Destination, Finished)> {
-        let extension = match self.format {
+    fn extension(&self) -> &'static str {
+        match self.format {
             Format::Text => "txt",
             Format::Json => "json",
             Format::Html => "html",
-        };
-        let destination = match (&self.output, &self.output_dir) {
-            (Some(file), _) if self.resume => return Destination::resume(file, model),
-            (Some(file), _) => Destination::create(file)?,
-            (None, Some(folder)) => Destination::folder(folder, extension)?,
-            (None, None) => Destination::Standard,
-        };
-        Ok((destination, Finished::new()))
+        }
     }
 
     fn render(&self, document: &Document, summary: &Summary, several: bool) -> String {
         let has_own_file = self.output_dir.is_some();
         match self.format {
             Format::Json => json::summary(document, summary, self.with_text),
-            Format::Html if has_own_file => {
-                [html::START, &html::summary(document, summary), html::END].concat()
-            }
+            Format::Html if has_own_file => html::page(&html::summary(document, summary)),
             Format::Html => html::summary(document, summary),
             Format::Text if several && !has_own_file => {
                 printable(&format!("==> {} <==\n{summary}\n\n", document.id()))
@@ -135,20 +122,4 @@ impl Options {
             Format::Text => printable(&format!("{summary}\n")),
         }
     }
-}
-
-/// Leaves out the entries that are `finished`.
-fn unfinished(entries: Entries<'_>, mut finished: Finished) -> Entries<'_> {
-    Box::new(entries.filter(move |entry| {
-        let record = entry
-            .as_ref()
-            .ok()
-            .filter(|_| !finished.is_empty())
-            .and_then(|entry| entry.clone().parse().ok());
-        let Some(id) = record.as_ref().map(|record| record.document().id()) else { return true };
-        match finished.remove(id) {
-            Some(left @ 2..) => finished.insert(id.into(), left - 1).is_some(),
-            found => found.is_none(),
-        }
-    }))
 }

@@ -6,8 +6,9 @@ use mrcsum::formats::Entry;
 use mrcsum::query::{Lda, Topics};
 
 use super::{for_each, print, printable};
-use crate::args::{InputFlags, PlainFormat, entries};
+use crate::args::{InputFlags, PlainFormat};
 use crate::console::Console;
+use crate::inputs::entries;
 use crate::json;
 use crate::stop::{Outcome, Stop};
 

@@ -42,15 +42,15 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
         .iter()
         .fold(Recipe::read(&options.recipe)?, |recipe, init| recipe.with_init(init));
     let training = Training::new(recipe, &options.train, &options.validation)
-        .reader(options.input.reader()?)
-        .backend(options.encoder.backend()?)
-        .resume(options.resume)
-        .progress(console);
-    let training = options.cache.iter().fold(training, Training::cache);
-    let training = options.encoder.folder.iter().fold(training, Training::encoder_folder);
+        .with_reader(options.input.reader()?)
+        .with_backend(options.encoder.backend()?)
+        .with_resume(options.resume)
+        .with_progress(console);
+    let training = options.cache.iter().fold(training, Training::with_cache);
+    let training = options.encoder.folder.iter().fold(training, Training::with_encoder_folder);
     let TrainingReport { outcome, bad_records, .. } = training.run(&options.output)?;
     console.note(format_args!(
-        "{} holds the model of step {} of {}",
+        "{} holds the model of step {} of {}, and the curves in curves.html",
         options.output.display(),
         outcome.best_step,
         outcome.steps

@@ -157,3 +157,29 @@ fn offline_without_a_cache_names_the_way_out() {
         .pipe("summarize", TEXT4)
         .ends(1, &["all-MiniLM-L6-v2", "HF_HUB_OFFLINE", "--model lite"]);
 }
+
+#[test]
+fn processes_that_share_a_cold_cache_download_once() {
+    let (hub, sandbox) = (Hub::start(Fault::None), sandbox());
+    let outputs = std::thread::scope(|scope| {
+        let runs = [(); 3].map(|()| scope.spawn(|| hub.run(&sandbox, "summarize --model m")));
+        runs.map(|run| run.join().unwrap().ends(0, &[]).out)
+    });
+    assert!(outputs.iter().all(|out| !out.is_empty() && *out == outputs[0]));
+    let requests = hub.requests.lock().unwrap();
+    assert_eq!(requests.iter().filter(|request| request.starts_with("GET /store")).count(), 1);
+}
+
+#[test]
+fn a_cache_with_cut_off_files_heals() {
+    let (hub, sandbox) = (Hub::start(Fault::None), sandbox());
+    let whole = hub.run(&sandbox, "summarize --model m").out;
+    let snapshot = sandbox.path(&format!("cache/models--example--tiny-bert/snapshots/{COMMIT}"));
+    for name in ["model.safetensors", "tokenizer.json", "config.json"] {
+        let (path, leftover) = (snapshot.join(name), snapshot.join("killed.1-0.partial"));
+        std::fs::write(&path, &std::fs::read(&path).unwrap()[..40]).unwrap();
+        std::fs::write(&leftover, "half").unwrap();
+        assert_eq!(hub.run(&sandbox, "summarize --model m").ends(0, &[name]).out, whole);
+        assert!(!leftover.exists());
+    }
+}

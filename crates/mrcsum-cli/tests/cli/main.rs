@@ -1,5 +1,6 @@
 //! The command line's contract, tested on the built binary.
 
+mod corpora;
 mod hub;
 mod summarize;
 mod tools;

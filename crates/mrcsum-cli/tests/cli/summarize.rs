@@ -66,7 +66,7 @@ fn wrong_usage_ends_with_status_2_before_any_work() {
         "--sentences 0",
         "--ratio 2",
         "--resume",
-        "--output o --resume",
+        "--with-text",
         "--device cuda",
         "--threads 0",
         "--output a.txt",
@@ -100,21 +100,6 @@ fn a_batch_on_any_threads_gives_what_each_document_gets_alone() {
     assert!(
         rows.iter().enumerate().all(|(index, row)| row["id"].as_str() == Some(&index.to_string()))
     );
-}
-
-#[test]
-fn output_that_was_cut_off_is_resumed() {
-    let sandbox = Sandbox::new(&[("c.jsonl", &toy_corpus(5, 1).repeat(2)), ("notes.txt", "Mine.")]);
-    let line = "summarize c.jsonl --model lexrank --format json --resume --output";
-    sandbox.run(&format!("{line} out.jsonl")).ends(0, &[]);
-    let whole = sandbox.read("out.jsonl");
-    for kept in [3, whole.len() / 3, whole.len() * 3 / 4, whole.len()] {
-        std::fs::write(sandbox.path("out.jsonl"), &whole[..kept]).unwrap();
-        sandbox.run(&format!("{line} out.jsonl")).ends(0, &[]);
-        assert_eq!(sandbox.read("out.jsonl"), whole);
-    }
-    sandbox.run(&format!("{line} notes.txt")).ends(2, &["notes.txt:1"]);
-    assert_eq!(sandbox.read("notes.txt"), "Mine.");
 }
 
 #[test]

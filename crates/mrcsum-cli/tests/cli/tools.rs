@@ -141,3 +141,38 @@ fn evaluate_counts_agreement_with_labelled_sentences() {
     assert_eq!(rows[0]["extract_f1"]["mean"], 40.0);
     assert!(rows[0]["rouge1"].as_f64() > Some(0.0));
 }
+
+#[test]
+fn evaluate_takes_the_oracle_and_a_file_of_outputs() {
+    let sandbox = Sandbox::new(&[("c.jsonl", &toy_corpus(30, 1))]);
+    sandbox.run("summarize c.jsonl -m lead --sentences 1 --format json -o lead.jsonl").ends(0, &[]);
+    let line = "evaluate c.jsonl -m lead -m oracle --outputs lead.jsonl --sentences 1 --seed 5";
+    let rows = sandbox.run(&format!("{line} --format json")).ends(0, &[]).rows();
+    assert_eq!(
+        (&rows[1]["rouge2"], &rows[1]["difference"]["p"]["rouge2"]),
+        (&json!(100.0), &json!(0.0001))
+    );
+    assert_eq!(
+        (&rows[2]["rougeLsum"], &rows[2]["difference"]["p"]["rouge1"]),
+        (&rows[0]["rougeLsum"], &json!(1.0))
+    );
+    assert!(rows[0]["documents_per_second"].is_f64() && rows[2]["documents_per_second"].is_null());
+    assert_eq!(
+        (&rows[0]["settings"]["seed"], &rows[0]["settings"]["tokenizers"]),
+        (&json!(5), &json!(["compatible"]))
+    );
+    sandbox.run(&format!("{line} -o lead.jsonl")).ends(2, &["read as the input"]);
+}
+
+#[test]
+fn completions_know_the_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(
+            Sandbox::new(&[])
+                .run(&format!("completions {shell}"))
+                .ends(0, &[])
+                .out
+                .contains("output-dir")
+        );
+    }
+}

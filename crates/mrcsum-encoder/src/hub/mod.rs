@@ -4,7 +4,9 @@
 mod client;
 
 use std::env;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
 
 use mrcsum_core::{Error, ErrorKind, Progress, Result};
 
@@ -37,7 +39,7 @@ impl Repository {
         let snapshot = self.known_commit(&root).map(|commit| root.join("snapshots").join(commit));
         let is_whole = |folder: &PathBuf| {
             crate::source::files(folder)
-                .is_ok_and(|files| files.iter().all(|name| folder.join(name).is_file()))
+                .is_ok_and(|files| files.iter().all(|name| is_intact(&folder.join(name))))
         };
         if let Some(snapshot) = snapshot.filter(is_whole) {
             return Ok(snapshot);
@@ -55,7 +57,7 @@ impl Repository {
         })
     }
 
-    fn known_commit(&self, root: &std::path::Path) -> Option<String> {
+    fn known_commit(&self, root: &Path) -> Option<String> {
         if is_hex(&self.revision, 40) {
             return Some(self.revision.clone());
         }
@@ -64,7 +66,7 @@ impl Repository {
     }
 
     #[cfg(feature = "hub")]
-    fn download(&self, root: &std::path::Path, progress: &dyn Progress) -> Result<PathBuf> {
+    fn download(&self, root: &Path, progress: &dyn Progress) -> Result<PathBuf> {
         use crate::{checkpoint, config, tokenizer};
 
         let client = client::Client::from_environment();
@@ -81,7 +83,8 @@ impl Repository {
         };
         let snapshot = root.join("snapshots").join(&commit);
         let remote = format!("{}/resolve/{commit}", self.id);
-        let fetch = |name: &str| match snapshot.join(name).is_file() {
+        let _turn = take_turn(root, &snapshot, progress)?;
+        let fetch = |name: &str| match is_intact(&snapshot.join(name)) {
             true => Ok(()),
             false => client.download(&remote, name, &snapshot, progress),
         };
@@ -95,9 +98,49 @@ impl Repository {
     }
 
     #[cfg(not(feature = "hub"))]
-    fn download(&self, root: &std::path::Path, _: &dyn Progress) -> Result<PathBuf> {
+    fn download(&self, root: &Path, _: &dyn Progress) -> Result<PathBuf> {
         Err(unavailable(format!("it is not in {}, and the `hub` feature is off", root.display())))
     }
+}
+
+/// Whether the file is there, and not visibly cut off, as a full disk or a broken copy leaves it.
+fn is_intact(path: &Path) -> bool {
+    let ends_as_json = || {
+        let (mut file, mut tail) = (File::open(path)?, Vec::new());
+        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(64)))?;
+        file.read_to_end(&mut tail).map(|_| tail.trim_ascii_end().ends_with(b"}"))
+    };
+    match path.extension().and_then(|extension| extension.to_str()) {
+        Some("json") => ends_as_json().unwrap_or(false),
+        Some("safetensors") => mrcsum_nn::WeightFile::open(path).is_ok(),
+        _ => path.metadata().is_ok_and(|file| file.len() > 0),
+    }
+}
+
+/// Waits until no other process is downloading into `root`, and clears away what a killed one left.
+/// The turn ends when the file is closed.
+#[cfg(feature = "hub")]
+fn take_turn(root: &Path, snapshot: &Path, progress: &dyn Progress) -> Result<File> {
+    let path = root.join(".mrcsum.lock");
+    let lock = std::fs::create_dir_all(root).and_then(|()| File::create(&path));
+    let lock = lock.map_err(|error| Error::io(&path, error))?;
+    match lock.try_lock() {
+        Ok(()) => {}
+        Err(std::fs::TryLockError::WouldBlock) => {
+            progress
+                .report(mrcsum_core::Event::Note("waiting for another download of the encoder"))?;
+            lock.lock().map_err(|error| Error::io(&path, error))?;
+        }
+        // Without locks each process downloads for itself, and files are still replaced whole.
+        Err(std::fs::TryLockError::Error(_)) => return Ok(lock),
+    }
+    for file in snapshot.read_dir().into_iter().flatten().flatten() {
+        if file.path().extension().is_some_and(|extension| extension == "partial") {
+            // One that stays only takes up room.
+            let _ = std::fs::remove_file(file.path());
+        }
+    }
+    Ok(lock)
 }
 
 fn cache() -> Result<PathBuf> {

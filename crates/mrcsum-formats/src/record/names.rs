@@ -66,7 +66,7 @@ impl Field {
 }
 
 /// `Article_Text` and `article text` are one name.
-pub(super) fn plain(name: &str) -> String {
+pub(crate) fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

@@ -22,6 +22,8 @@ pub struct AdamW {
     steps: usize,
 }
 
+mrcsum_core::opaque_debug!(AdamW);
+
 struct Slot {
     name: String,
     variable: Var,

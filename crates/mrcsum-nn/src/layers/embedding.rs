@@ -11,6 +11,8 @@ pub struct Embedding {
     table: Table,
 }
 
+mrcsum_core::opaque_debug!(Embedding);
+
 #[derive(Clone)]
 enum Table {
     /// Left in its file: a document needs few of a vocabulary's rows.

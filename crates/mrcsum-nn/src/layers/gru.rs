@@ -11,6 +11,8 @@ pub struct BiGru {
     directions: [Direction; 2],
 }
 
+mrcsum_core::opaque_debug!(BiGru);
+
 #[derive(Clone)]
 struct Direction {
     input: Linear,

@@ -15,6 +15,8 @@ pub struct Linear {
     updates: Vec<Option<LowRank>>,
 }
 
+mrcsum_core::opaque_debug!(Linear);
+
 #[derive(Clone)]
 enum Weights {
     Cpu(CpuLinear),

@@ -15,6 +15,8 @@ pub struct LayerNorm {
     kernels: Kernels,
 }
 
+mrcsum_core::opaque_debug!(LayerNorm);
+
 impl LayerNorm {
     /// A layer over rows of `width`.
     pub fn new(params: &Params, width: usize, epsilon: f32) -> mrcsum_core::Result<Self> {

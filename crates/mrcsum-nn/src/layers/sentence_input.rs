@@ -21,6 +21,8 @@ pub struct SentenceInput {
     backend: Backend,
 }
 
+mrcsum_core::opaque_debug!(SentenceInput);
+
 impl SentenceInput {
     /// A layer that projects to `width` the `vectors` and the `features` whose sizes are given.
     pub fn new(

@@ -25,6 +25,8 @@ pub struct WeightFile {
     note: Option<String>,
 }
 
+mrcsum_core::opaque_debug!(WeightFile);
+
 impl WeightFile {
     /// Maps a safetensors file, or a `state_dict` that PyTorch saved. That is read as data only.
     pub fn open(path: &Path) -> Result<Self> {
@@ -37,6 +39,7 @@ impl WeightFile {
     }
 
     /// The tensors of all `shards` as one file, which errors call `name`.
+    #[doc(hidden)]
     pub fn joined(name: &str, shards: impl IntoIterator<Item = Self>) -> Self {
         let tensors = shards.into_iter().flat_map(|shard| shard.tensors).collect();
         Self { name: name.into(), tensors, note: None }
@@ -88,6 +91,7 @@ impl WeightFile {
 
     /// Gives each tensor the name that `rename` returns for it.
     #[must_use]
+    #[doc(hidden)]
     pub fn renamed(self, rename: impl Fn(&str) -> String) -> Self {
         let tensors =
             self.tensors.into_iter().map(|(name, tensor)| (rename(&name), tensor)).collect();
@@ -95,6 +99,7 @@ impl WeightFile {
     }
 
     /// Adds `tensor` as `name`, or replaces the one of that name. The file on disk is not changed.
+    #[doc(hidden)]
     pub fn with_tensor(mut self, name: &str, tensor: &Tensor) -> Result<Self> {
         let bytes: Vec<u8> =
             floats(tensor).or_compute()?.iter().flat_map(|value| value.to_le_bytes()).collect();
@@ -107,6 +112,7 @@ impl WeightFile {
     }
 
     /// Gives the tensor `name` a second name.
+    #[doc(hidden)]
     pub fn with_copy(mut self, name: &str, copy: &str) -> Result<Self> {
         let stored = self.tensors.get(name).ok_or_else(|| self.missing(name))?;
         self.tensors.insert(copy.into(), stored.clone());

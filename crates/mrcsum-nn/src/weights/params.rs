@@ -38,6 +38,8 @@ pub struct Params {
     variables: Arc<Mutex<BTreeMap<String, Var>>>,
 }
 
+mrcsum_core::opaque_debug!(Params);
+
 impl Params {
     /// A source of no weights yet, which hands out frozen ones.
     pub fn new() -> Self {
@@ -59,14 +61,14 @@ impl Params {
 
     /// Sets whether the weights handed out get gradients and are listed in [`Params::variables`].
     #[must_use]
-    pub fn trainable(self, trainable: bool) -> Self {
+    pub fn with_trainable(self, trainable: bool) -> Self {
         Self { trainable, ..self }
     }
 
     /// Sets whether frozen [`Linear`](crate::Linear) layers compute in 8-bit integers, which is
     /// faster, good to about two digits, and lets no gradient through.
     #[must_use]
-    pub fn int8(self, int8: bool) -> Self {
+    pub fn with_int8(self, int8: bool) -> Self {
         Self { int8, ..self }
     }
 
@@ -85,6 +87,7 @@ impl Params {
     /// (Hu et al., 2021), scaled by `alpha / rank`, with the weights of `source`. Unless those are
     /// trainable, it is merged into the layer.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_lora(self, source: Self, rank: usize, alpha: f32) -> Self {
         Self { adapter: Some(Arc::new(Adapter { source, rank, alpha })), ..self }
     }
@@ -176,6 +179,8 @@ pub struct Variables {
     by_name: BTreeMap<String, Var>,
     pub(crate) kernels: Kernels,
 }
+
+mrcsum_core::opaque_debug!(Variables);
 
 impl Variables {
     /// Each weight and its name.

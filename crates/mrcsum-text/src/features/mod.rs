@@ -98,6 +98,8 @@ pub struct FeatureContext<'a> {
     pub title: Option<&'a str>,
 }
 
+mrcsum_core::opaque_debug!(FeatureContext<'_>);
+
 fn position(index: usize, count: usize, words_before: usize) -> [f32; POSITION] {
     // Capped, so that a book gives values that a model has seen in articles.
     [

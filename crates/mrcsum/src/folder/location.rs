@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use mrcsum_core::{Error, ErrorKind, Result};
 use mrcsum_nn::WeightFile;
 use mrcsum_query::{TopicModel, Vocabulary};
+use sha2::{Digest, Sha256};
 
 use super::{CONFIG, ModelConfig, TOPICS, VOCABULARY, WEIGHTS, damaged};
 
@@ -68,6 +69,11 @@ impl Folder {
             Self::Disk(folder) => std::fs::read(folder.join(file)).map(Cow::from).map_err(damaged),
         };
         bytes.map_err(|error| error.at(self.place(file)))
+    }
+
+    /// Feeds `digest` the files that training changes whenever it changes any.
+    pub(crate) fn digest(&self, digest: &mut Sha256) -> Result<()> {
+        [CONFIG, WEIGHTS].iter().try_for_each(|file| self.bytes(file).map(|all| digest.update(all)))
     }
 
     pub(crate) fn config(&self) -> Result<ModelConfig> {

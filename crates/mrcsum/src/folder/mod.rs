@@ -4,11 +4,13 @@ mod config;
 mod feature_scale;
 mod files;
 mod location;
+mod tables;
 
-pub(crate) use config::{EncoderConfig, FORMAT_VERSION, ModelConfig, QueryConfig, SelectionConfig};
+pub(crate) use config::{FORMAT_VERSION, ModelConfig};
 pub(crate) use feature_scale::FeatureScale;
 pub(crate) use files::{Calibration, ModelFiles};
 pub(crate) use location::Folder;
+pub(crate) use tables::{EncoderConfig, QueryConfig, SelectionConfig};
 
 pub(crate) const CONFIG: &str = "config.json";
 const WEIGHTS: &str = "weights.safetensors";

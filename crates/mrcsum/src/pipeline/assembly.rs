@@ -17,17 +17,21 @@ pub(crate) struct Assembly {
     pub(crate) queries: Option<Arc<dyn QueryGenerator>>,
     pub(crate) query: Option<QueryKind>,
     pub(crate) int8: bool,
+    pub(crate) cache: Option<PathBuf>,
     pub(crate) backend: Backend,
 }
 
 impl Assembly {
     pub(crate) fn trained(&self, name: &str, progress: &dyn Progress) -> Result<Trained> {
         let mut files = ModelFiles::read(&Folder::find(name)?)?;
-        if let Some(kind) = self.query.filter(|_| files.config.head.is_some()) {
+        if let Some(kind) = self.query.filter(|_| files.config.tstr.is_none()) {
             files.config.query.ask_for(kind);
             files.config.validate().map_err(|error| error.at(name))?;
         }
-        let encoders = self.encoders(&files, progress)?;
+        let cached = |encoders| {
+            self.cache.iter().try_fold(encoders, |all: Encoders, folder| all.cached(folder))
+        };
+        let encoders = self.encoders(&files, progress)?.map(cached).transpose()?;
         Trained::new(files, encoders, self.queries.clone(), &self.backend)
     }
 
@@ -51,7 +55,7 @@ impl Assembly {
         })?;
         let params = Params::new()
             .with_file(files.weights.clone())
-            .int8(self.int8)
+            .with_int8(self.int8)
             .with_backend(&self.backend);
         let encoders = Encoders::load(&folder, &files.config, &params)?;
         config

@@ -5,6 +5,7 @@ use mrcsum_core::{Embedder, Result};
 use mrcsum_encoder::{Batched, MeanEmbedder, Setup, Transformer, Tuning};
 use mrcsum_nn::{Encoder, Params};
 
+use super::cached::Cached;
 use crate::QueryKind;
 use crate::folder::ModelConfig;
 
@@ -12,8 +13,8 @@ use crate::folder::ModelConfig;
 #[derive(Clone)]
 pub(crate) struct Encoders {
     pub(crate) source: Arc<dyn Encoder>,
-    /// TSTR's second encoder, if it has one of its own.
-    pub(crate) introduction: Option<Arc<dyn Encoder>>,
+    /// What reads TSTR's introduction or MatchSum's candidates, if that is not `source`.
+    pub(crate) second: Option<Arc<dyn Encoder>>,
     /// What KeyBERT embeds with. Training must not move it, or the queries would change.
     embedding: Arc<dyn Encoder>,
     /// Which pretrained model they are. Empty for a user's own.
@@ -22,31 +23,36 @@ pub(crate) struct Encoders {
 
 impl Encoders {
     pub(crate) fn given(encoder: Arc<dyn Encoder>) -> Self {
-        Self {
-            embedding: encoder.clone(),
-            source: encoder,
-            introduction: None,
-            fingerprint: Vec::new(),
-        }
+        Self { embedding: encoder.clone(), source: encoder, second: None, fingerprint: Vec::new() }
     }
 
     pub(crate) fn embedder(&self) -> Arc<dyn Embedder> {
         Arc::new(MeanEmbedder::new(self.embedding.clone()))
     }
 
+    /// The same encoders, keeping their states in `folder`. Their weights must not change.
+    pub(crate) fn cached(self, folder: &Path) -> Result<Self> {
+        let cached =
+            |encoder| -> Result<Arc<dyn Encoder>> { Ok(Arc::new(Cached::new(encoder, folder)?)) };
+        let second = self.second.map(cached).transpose()?;
+        Ok(Self { source: cached(self.source)?, second, ..self })
+    }
+
     /// Loads the encoders of `config` from their base `folder`.
     pub(crate) fn load(folder: &Path, config: &ModelConfig, params: &Params) -> Result<Self> {
         let setup = config.encoder.as_ref().map_or_else(Setup::default, |encoder| encoder.setup());
-        let source = Transformer::load(folder, setup, params)?;
+        // MatchSum's extractor is already trained.
+        let trains = params.is_trainable() && config.matchsum.is_none();
+        let source = Transformer::load(folder, setup, &params.clone().with_trainable(trains))?;
         // Two frozen copies would be the same encoder twice.
-        let has_second = config.separates_encoders() && setup.tuning != Tuning::Frozen;
+        let scope = config.second_encoder().filter(|_| setup.tuning != Tuning::Frozen);
         let shared = |encoder: Transformer| -> Result<Arc<dyn Encoder>> {
             Ok(match params.backend().batch_tokens() {
                 Some(tokens) => Arc::new(Batched::new(Arc::new(encoder), tokens)?),
                 None => Arc::new(encoder),
             })
         };
-        let second = || shared(Transformer::load(folder, setup, &params.scope("introduction"))?);
+        let second = |scope| shared(Transformer::load(folder, setup, &params.scope(scope))?);
         let (fingerprint, source) = (source.fingerprint().to_vec(), shared(source)?);
         let pretrained = Params::new().with_backend(params.backend());
         let embedding =
@@ -54,11 +60,6 @@ impl Encoders {
                 true => shared(Transformer::load(folder, Tuning::Frozen, &pretrained)?)?,
                 false => source.clone(),
             };
-        Ok(Self {
-            fingerprint,
-            source,
-            embedding,
-            introduction: has_second.then(second).transpose()?,
-        })
+        Ok(Self { fingerprint, source, embedding, second: scope.map(second).transpose()? })
     }
 }

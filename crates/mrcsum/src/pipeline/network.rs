@@ -1,12 +1,14 @@
 use std::ops::Range;
 
 use mrcsum_core::{Document, Error, ErrorKind, Result, SectionKind};
-use mrcsum_encoder::Window;
+use mrcsum_encoder::{Window, WindowPlanner};
 use mrcsum_nn::candle::Tensor;
 use mrcsum_nn::{Encoder, OrCompute, Params, Pass};
 use mrcsum_text::plain_punctuation;
 use rayon::prelude::*;
 
+use super::matchsum::MatchSumNetwork;
+use super::sidenet::SideNetwork;
 use super::span::SpanNetwork;
 use super::tstr::TstrNetwork;
 use super::{Encoders, Input, Prepared, Preprocessor, States};
@@ -21,6 +23,11 @@ pub(crate) trait Network: Send + Sync {
         prepared: &Prepared,
         sentences: Range<usize>,
     ) -> Result<Block>;
+
+    /// Adds to a block what the loss needs of the `reference` summary itself.
+    fn teach(&self, _block: &mut Block, _document: &Document, _reference: &str) -> Result<()> {
+        Ok(())
+    }
 
     /// What is encoded of each of [`Block::all_windows`], and by which encoder.
     fn inputs(&self, block: &Block) -> Result<Vec<Input<'_>>>;
@@ -47,6 +54,11 @@ pub(crate) struct Block {
     pub(super) sections: Vec<SectionKind>,
     /// It has no windows where its vectors can be taken from this block's.
     pub(super) introduction: Option<Box<Block>>,
+    /// Texts that are encoded apart from the document: SideNet's query, or MatchSum's candidates.
+    pub(super) apart: Vec<Window>,
+    /// MatchSum's, as sentences counted from the block's first, and its extractor's scores.
+    pub(super) candidates: Vec<Vec<usize>>,
+    pub(super) first_scores: Vec<f32>,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -59,9 +71,36 @@ pub(crate) struct Labels {
 }
 
 impl Block {
-    /// Its own windows and those of its introduction.
+    /// Its own windows, then those of its introduction, then those apart.
     pub(crate) fn all_windows(&self) -> impl Iterator<Item = &Window> {
-        self.windows.iter().chain(self.introduction.iter().flat_map(|block| &block.windows))
+        let introduction = self.introduction.iter().flat_map(|block| &block.windows);
+        self.windows.iter().chain(introduction).chain(&self.apart)
+    }
+
+    /// Packs its sentences into windows. If only the first `most` are read, it ends with those.
+    pub(super) fn plan(
+        &mut self,
+        document: &Document,
+        encoder: &dyn Encoder,
+        planner: &WindowPlanner,
+        most: Option<usize>,
+    ) -> Result<()> {
+        let sentences = document.sentences()[self.sentences.clone()].par_iter();
+        let tokens: Vec<_> =
+            sentences.map(|sentence| tokenize(encoder, sentence.text())).collect::<Result<_>>()?;
+        self.windows = planner.plan_first(&tokens, most.unwrap_or(usize::MAX));
+        if most.is_some() {
+            let read = self.owners().last().map_or(0, |last| last + 1);
+            let all = document.sentences().len();
+            self.sentences.end = self.sentences.start + read;
+            self.warnings.extend((read < all).then(|| {
+                format!(
+                    "the model's encoder.max_windows left the last {} of {all} sentences unread",
+                    all - read
+                )
+            }));
+        }
+        Ok(())
     }
 
     /// Drops all but the first `count` windows, and the sentences that those do not reach.
@@ -95,31 +134,23 @@ pub(crate) fn build_network(
         ));
     }
     let params = params.scope("head").with_backend(&params.backend().for_head(encoders.is_some()));
-    Ok(match &preprocessor.config.tstr {
-        Some(config) => {
-            Box::new(TstrNetwork::new(preprocessor, config, encoders, window, &params)?)
+    let config = &preprocessor.config;
+    Ok(match (&config.tstr, &config.sidenet, &config.matchsum, encoders) {
+        (Some(tstr), _, Some(matchsum), Some(encoders)) => {
+            Box::new(MatchSumNetwork::new(config, tstr, matchsum, encoders, &params)?)
         }
-        None => Box::new(SpanNetwork::new(
-            preprocessor,
-            encoders.map(|encoders| encoders.source),
-            window,
-            &params,
-        )?),
+        (Some(tstr), .., encoders) => Box::new(TstrNetwork::new(config, tstr, encoders, &params)?),
+        (_, Some(sidenet), _, Some(encoders)) => {
+            Box::new(SideNetwork::new(config, sidenet, encoders.source, &params)?)
+        }
+        (.., encoders) => {
+            let encoder = encoders.map(|encoders| encoders.source);
+            Box::new(SpanNetwork::new(preprocessor, encoder, window, &params)?)
+        }
     })
 }
 
 /// The tokens of `text`. A word processor's punctuation gives those of a keyboard's.
 pub(super) fn tokenize(encoder: &dyn Encoder, text: &str) -> Result<Vec<u32>> {
     encoder.tokenize(&plain_punctuation(text))
-}
-
-pub(super) fn tokenize_sentences(
-    encoder: &dyn Encoder,
-    document: &Document,
-    sentences: Range<usize>,
-) -> Result<Vec<Vec<u32>>> {
-    document.sentences()[sentences]
-        .par_iter()
-        .map(|sentence| tokenize(encoder, sentence.text()))
-        .collect()
 }

@@ -135,12 +135,12 @@ impl Preprocessor {
             *score += selection.centrality * (centrality - *score);
         }
         Selector::new(document, &scores)
-            .free_length(free.with_words(
+            .with_free_length(free.with_words(
                 selection.min_words.unwrap_or(0),
                 selection.max_words.unwrap_or(usize::MAX),
             ))
-            .redundancy(selection.redundancy, &similarity)
-            .last_resort(&fragments(document))
+            .with_redundancy(selection.redundancy, &similarity)
+            .with_last_resort(&fragments(document))
             .select(&self.config.name, length)
     }
 }

@@ -8,7 +8,7 @@ use mrcsum_nn::{Encoder, OrCompute, Params, Pass, Sequence};
 use mrcsum_span::{HeadInputs, Pooled, SpanHead, SpanLogits};
 use rayon::prelude::*;
 
-use super::network::{tokenize, tokenize_sentences};
+use super::network::tokenize;
 use super::{Block, Input, Labels, Network, Prepared, Preprocessor, States};
 
 /// MRCSum.
@@ -86,18 +86,8 @@ impl Network for SpanNetwork {
                     "only the first {limit} of the query's {tokens} tokens were read"
                 ));
             }
-            let sentences = tokenize_sentences(encoder, document, block.sentences.clone())?;
-            let most = preprocessor.config.max_windows();
-            block.windows = WindowPlanner::new(markers, &query, self.window)
-                .plan_first(&sentences, most.unwrap_or(usize::MAX));
-            if most.is_some() {
-                let (read, all) =
-                    (block.owners().last().map_or(0, |last| last + 1), document.sentences().len());
-                block.sentences.end = block.sentences.start + read;
-                block.warnings.extend((read < all).then(|| {
-                    format!("the model's encoder.max_windows left the last {} of {all} sentences unread", all - read)
-                }));
-            }
+            let planner = WindowPlanner::new(markers, &query, self.window);
+            block.plan(document, encoder, &planner, preprocessor.config.max_windows())?;
         }
         block.features = preprocessor.features(prepared, &block.sentences)?;
         Ok(block)

@@ -44,9 +44,17 @@ impl Backbone {
         }
         let encoders = Encoders::load(&located, model, params)?;
         config.fingerprint.clone_from(&encoders.fingerprint);
-        let tuned = (config.tuning != Tuning::Frozen).then_some(located);
+        let tuned = (config.tuning != Tuning::Frozen && params.is_trainable()).then_some(located);
         model.encoder = Some(config);
         Ok(Some(Self { encoders, tuned }))
+    }
+
+    /// Keeps the states in `folder`, if no encoder trains.
+    pub(super) fn cached(self, folder: &Path) -> Result<Self> {
+        match self.tuned {
+            None => Ok(Self { encoders: self.encoders.cached(folder)?, ..self }),
+            Some(_) => Ok(self),
+        }
     }
 
     pub(super) fn is_frozen(&self) -> bool {

@@ -33,16 +33,15 @@ impl Corpora {
         for path in paths {
             path.metadata().map_err(|error| Error::io(path, error))?;
             let mut samples = Vec::new();
-            map_in_order(reader.open(path), sample, |result| match result {
-                Ok(sample) => {
-                    samples.push(sample);
-                    Ok(())
+            for result in map_in_order(reader.open(path), sample) {
+                match result {
+                    Ok(sample) => samples.push(sample),
+                    Err(error) => {
+                        corpora.bad_records += 1;
+                        progress.report(Event::Warning(&error.to_string()))?;
+                    }
                 }
-                Err(error) => {
-                    corpora.bad_records += 1;
-                    progress.report(Event::Warning(&error.to_string()))
-                }
-            })?;
+            }
             if samples.is_empty() {
                 return Err(Error::new(
                     ErrorKind::Input,

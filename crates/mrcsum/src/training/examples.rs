@@ -19,7 +19,7 @@ pub(super) struct Example {
 
 /// A training document with its labels and its query.
 pub(super) struct Labelled<'a> {
-    document: &'a Document,
+    sample: &'a Sample,
     labels: Labels,
     pub(super) prepared: Prepared,
 }
@@ -46,7 +46,7 @@ pub(super) fn label<'a>(
         if labels.extract.is_empty() {
             return Ok(None);
         }
-        Ok(Some(Labelled { document, labels, prepared: preprocessor.prepare(document, title)? }))
+        Ok(Some(Labelled { sample, labels, prepared: preprocessor.prepare(document, title)? }))
     })
 }
 
@@ -74,7 +74,9 @@ impl Labelled<'_> {
         network: &dyn Network,
         max_windows: Option<NonZeroUsize>,
     ) -> Result<Example> {
-        let mut blocks = blocks(self.document, &self.prepared, preprocessor, network)?;
+        let Sample { document, reference, .. } = self.sample;
+        let mut blocks = blocks(document, &self.prepared, preprocessor, network)?;
+        blocks.iter_mut().try_for_each(|block| network.teach(block, document, reference))?;
         if let Some(count) = max_windows {
             blocks.truncate(1);
             blocks[0].keep_windows(count.get())?;

@@ -1,8 +1,8 @@
 //! Wires a recipe and corpora to the training loop.
 
 mod backbone;
-mod cache;
 mod corpus;
+mod curves;
 mod examples;
 mod objective;
 mod run;

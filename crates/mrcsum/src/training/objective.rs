@@ -2,32 +2,23 @@ use mrcsum_core::Result;
 use mrcsum_nn::candle::Tensor;
 use mrcsum_nn::{Backend, OrCompute, Pass, Trainable, Variables};
 
-use super::cache::StateCache;
 use super::examples::Example;
 use crate::pipeline::{Block, Input, Network, encode_together};
 
 /// A network's loss, as the training loop wants it.
 pub(super) struct Objective<'a> {
     pub(super) network: &'a dyn Network,
-    pub(super) cache: Option<&'a StateCache>,
     pub(super) variables: Variables,
     pub(super) backend: &'a Backend,
 }
 
 impl Objective<'_> {
-    pub(super) fn encode(&self, input: &Input<'_>, pass: Pass) -> Result<Tensor> {
-        match self.cache {
-            Some(cache) => cache.states(input.encoder, &input.sequence),
-            None => input.encode(pass),
-        }
-    }
-
     /// The sum of the losses on `examples`, each the mean over its blocks.
     fn sum(&self, examples: &[(&Example, Pass)], batch_tokens: Option<usize>) -> Result<Tensor> {
         let blocks = examples.iter().flat_map(|(example, _)| &example.blocks);
         let inputs = blocks.map(|block| self.network.inputs(block)).collect::<Result<Vec<_>>>()?;
         let inputs: Vec<Input<'_>> = inputs.into_iter().flatten().collect();
-        let together = (batch_tokens.filter(|_| self.cache.is_none()).zip(examples.first()))
+        let together = (batch_tokens.zip(examples.first()))
             .map(|(most, (_, pass))| encode_together(&inputs, most, pass.at(usize::MAX)))
             .transpose()?;
         let (mut losses, mut first) = (Vec::new(), 0);
@@ -40,7 +31,7 @@ impl Objective<'_> {
                         pass.at(index),
                         &|index, pass| match &together {
                             Some(all) => Ok(all[first + index].clone()),
-                            None => self.encode(&inputs[first + index], pass),
+                            None => inputs[first + index].encode(pass),
                         },
                     )?;
                 losses.push((loss / blocks.len() as f64).or_compute()?);

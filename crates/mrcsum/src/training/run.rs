@@ -4,22 +4,22 @@ use std::sync::Arc;
 use mrcsum_core::{Error, ErrorKind, Event, Labeler, Progress, Result, Silent};
 use mrcsum_formats::Reader;
 use mrcsum_nn::candle::DType;
-use mrcsum_nn::{Backend, Encoder, Params};
+use mrcsum_nn::{Backend, Encoder, Params, Pass};
 use mrcsum_query::{Lda, Vocabulary};
 use mrcsum_rouge::is_non_latin;
 use mrcsum_train::{CHECKPOINT_FILE, Trainer};
 use sha2::{Digest, Sha256};
 
 use super::backbone::Backbone;
-use super::cache::StateCache;
 use super::corpus::Corpora;
+use super::curves::Curves;
 use super::examples::{self, Example, with_progress};
 use super::objective::Objective;
 use super::start;
 use super::validation::{Held, RougeValidator};
 use crate::Recipe;
 use crate::folder::{FeatureScale, Folder, ModelConfig, ModelFiles};
-use crate::pipeline::{Block, Preprocessor, build_network};
+use crate::pipeline::{Network, Preprocessor, build_network};
 
 /// The cache's name within the output folder, unless one is given.
 const CACHE: &str = "state-cache";
@@ -46,6 +46,8 @@ pub struct Training<'a> {
     labeler: Option<&'a dyn Labeler>,
     progress: &'a dyn Progress,
 }
+
+mrcsum_core::opaque_debug!(Training<'_>);
 
 /// How a finished run went.
 #[derive(Clone, Copy, Debug)]
@@ -85,51 +87,51 @@ impl<'a> Training<'a> {
 
     /// Sets how the corpora are read.
     #[must_use]
-    pub fn reader(self, reader: Reader) -> Self {
+    pub fn with_reader(self, reader: Reader) -> Self {
         Self { reader, ..self }
     }
 
     /// Goes on with the run in the output folder, if there is one, to the weights that it would
     /// have reached unbroken.
     #[must_use]
-    pub fn resume(self, resume: bool) -> Self {
+    pub fn with_resume(self, resume: bool) -> Self {
         Self { resume, ..self }
     }
 
     /// Keeps a frozen encoder's states in `folder`, for other runs to use too. Otherwise they are
     /// kept in the output folder until the run ends.
     #[must_use]
-    pub fn cache(self, folder: impl Into<PathBuf>) -> Self {
+    pub fn with_cache(self, folder: impl Into<PathBuf>) -> Self {
         Self { cache: Some(folder.into()), ..self }
     }
 
     /// Reads the recipe's encoder from `folder`, and not from the hub.
     #[must_use]
-    pub fn encoder_folder(self, folder: impl Into<PathBuf>) -> Self {
+    pub fn with_encoder_folder(self, folder: impl Into<PathBuf>) -> Self {
         Self { encoder_folder: Some(folder.into()), ..self }
     }
 
     /// Trains over your own frozen encoder. The recipe needs an `[encoder]` table, which may be empty.
     #[must_use]
-    pub fn encoder(self, encoder: Arc<dyn Encoder>) -> Self {
+    pub fn with_encoder(self, encoder: Arc<dyn Encoder>) -> Self {
         Self { encoder: Some(encoder), ..self }
     }
 
     /// Sets where and how to compute. Without it the CPU does. A run can be resumed on another.
     #[must_use]
-    pub fn backend(self, backend: Backend) -> Self {
+    pub fn with_backend(self, backend: Backend) -> Self {
         Self { backend, ..self }
     }
 
     /// Labels the records that have no `extract` with `labeler`, in place of the recipe's.
     #[must_use]
-    pub fn labeler(self, labeler: &'a dyn Labeler) -> Self {
+    pub fn with_labeler(self, labeler: &'a dyn Labeler) -> Self {
         Self { labeler: Some(labeler), ..self }
     }
 
     /// Reports each stage and step to `progress`.
     #[must_use]
-    pub fn progress(self, progress: &'a dyn Progress) -> Self {
+    pub fn with_progress(self, progress: &'a dyn Progress) -> Self {
         Self { progress, ..self }
     }
 
@@ -144,11 +146,18 @@ impl<'a> Training<'a> {
             .map(|name| ModelFiles::read(&Folder::find(name)?))
             .transpose()?;
         let params =
-            Params::new().with_seed(Some(recipe.seed)).trainable(true).with_backend(backend);
+            Params::new().with_seed(Some(recipe.seed)).with_trainable(true).with_backend(backend);
         let params =
             init.iter().fold(params, |params, init| params.with_file(init.weights.clone()));
         let mut config = recipe.model_config();
-        let backbone = self.backbone(&mut config, &params)?;
+        start::check(init.as_ref(), &config)?;
+        let encoder_params = match start::freeze_lora(init.as_ref(), &mut config) {
+            true => params.clone().with_trainable(false).with_seed(None),
+            false => params.clone(),
+        };
+        let cache = self.cache.clone().unwrap_or_else(|| output.join(CACHE));
+        let backbone = self.backbone(&mut config, &encoder_params)?;
+        let backbone = backbone.map(|backbone| backbone.cached(&cache)).transpose()?;
         let inherited = init
             .as_ref()
             .map(|init| start::inherited(init, &config, &params.variables()))
@@ -193,7 +202,10 @@ impl<'a> Training<'a> {
         };
         let held: Vec<_> =
             validation.samples.iter().map(|corpus| hold(corpus)).collect::<Result<_>>()?;
-        let cache = self.fill_cache(backbone.as_ref(), output, &examples, &held)?;
+        let is_cached = backbone.as_ref().is_some_and(Backbone::is_frozen);
+        if is_cached {
+            fill_cache(network, &examples, &held, progress)?;
+        }
 
         let run = serde_json::json!([recipe.written, recipe.init, labeler.settings()]);
         let mut digest = Sha256::new_with_prefix(run.to_string());
@@ -205,8 +217,7 @@ impl<'a> Training<'a> {
             output,
             &format!("{:x}", digest.finalize()),
         )?;
-        let objective =
-            Objective { network, cache: cache.as_ref(), variables: params.variables(), backend };
+        let objective = Objective { network, variables: params.variables(), backend };
         let mut validator = RougeValidator {
             config: &recipe.validation,
             preprocessor,
@@ -218,10 +229,13 @@ impl<'a> Training<'a> {
             progress,
             latest: Vec::new(),
         };
-        let outcome = trainer.run(&objective, &examples, &mut validator, progress)?;
-        if cache.is_some() && self.cache.is_none() {
-            std::fs::remove_dir_all(output.join(CACHE))
-                .map_err(|error| Error::io(&output.join(CACHE), error))?;
+        let curves = Curves::new(&recipe.name, output, progress);
+        let outcome = trainer.run(&objective, &examples, &mut validator, &curves);
+        // A run that diverged is the one whose curves are most wanted.
+        let drawn = curves.draw();
+        let outcome = outcome.and_then(|outcome| drawn.map(|()| outcome))?;
+        if is_cached && self.cache.is_none() {
+            std::fs::remove_dir_all(&cache).map_err(|error| Error::io(&cache, error))?;
         }
         let bad_records = train.bad_records + validation.bad_records;
         Ok(TrainingReport { examples: examples.len(), unlabelled, bad_records, outcome })
@@ -311,30 +325,20 @@ impl<'a> Training<'a> {
         }
         Ok(Preprocessor { config, vocabulary, topics, embedder: None })
     }
+}
 
-    /// Encodes every window once, if the encoder is frozen.
-    fn fill_cache(
-        &self,
-        backbone: Option<&Backbone>,
-        output: &Path,
-        examples: &[Example],
-        held: &[Vec<Held<'_>>],
-    ) -> Result<Option<StateCache>> {
-        let Some(Backbone { encoders, .. }) = backbone.filter(|backbone| backbone.is_frozen())
-        else {
-            return Ok(None);
-        };
-        let encoder = &*encoders.source;
-        let cache =
-            StateCache::new(self.cache.clone().unwrap_or_else(|| output.join(CACHE)), encoder)?;
-        let blocks = examples
-            .iter()
-            .flat_map(|example| &example.blocks)
-            .chain(held.iter().flatten().flat_map(|held| &held.blocks));
-        let windows: Vec<_> = blocks.flat_map(Block::all_windows).collect();
-        with_progress("encoding", &windows, self.progress, |window| {
-            cache.fill(encoder, &window.sequence()).map(drop)
-        })?;
-        Ok(Some(cache))
-    }
+/// Encodes every window once, so that the steps' pace is steady from the first.
+fn fill_cache(
+    network: &dyn Network,
+    examples: &[Example],
+    held: &[Vec<Held<'_>>],
+    progress: &dyn Progress,
+) -> Result<()> {
+    let training = examples.iter().flat_map(|example| &example.blocks);
+    let blocks: Vec<_> =
+        training.chain(held.iter().flatten().flat_map(|held| &held.blocks)).collect();
+    with_progress("encoding", &blocks, progress, |block| {
+        network.inputs(block)?.iter().try_for_each(|input| input.encode(Pass::INFERENCE).map(drop))
+    })
+    .map(drop)
 }

@@ -7,16 +7,45 @@ use mrcsum_nn::candle::Tensor;
 
 use crate::folder::{ModelConfig, ModelFiles};
 
-/// The fine-tuned encoder weights of `init` that the new run uses without training them. The new
-/// model must store them too, or it would load the base encoder's in their place.
+/// Where `config` asks for a frozen encoder and that of `init` has LoRA weights, gives it those.
+/// Returns whether it did, since they must then stay as they are.
+pub(super) fn freeze_lora(init: Option<&ModelFiles>, config: &mut ModelConfig) -> bool {
+    let old = init.and_then(|init| Some(init.config.encoder.as_ref()?.tuning));
+    match (old, &mut config.encoder) {
+        (Some(lora @ Tuning::Lora { .. }), Some(new))
+            if new.tuning == Tuning::Frozen && config.matchsum.is_none() =>
+        {
+            new.tuning = lora;
+            true
+        }
+        _ => false,
+    }
+}
+
+/// Fails unless a model of `config` can start from `init`, or from nothing.
+pub(super) fn check(init: Option<&ModelFiles>, config: &ModelConfig) -> Result<()> {
+    let family = |config: &ModelConfig| (config.tstr.is_some(), config.sidenet.is_some());
+    let extractor = |config: &ModelConfig| {
+        (config.tstr.clone(), config.encoder.as_ref().map(|encoder| encoder.tuning))
+    };
+    let old = init.map(|init| &init.config);
+    let problem = if old.is_some_and(|old| family(old) != family(config)) {
+        "MRCSum, TSTR and SideNet cannot start from each other"
+    } else if config.matchsum.is_some() && old.map(extractor) != Some(extractor(config)) {
+        "`matchsum` needs an `init`: a trained BertSumExt with the same [tstr] and encoder.tuning"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(ErrorKind::Setting, problem))
+}
+
+/// The weights of `init` that the new run uses without training them: a fine-tuned encoder's, and
+/// those of MatchSum's extractor. The new model must store them too.
 pub(super) fn inherited(
     init: &ModelFiles,
     config: &ModelConfig,
     trained: &Variables,
 ) -> Result<Vec<(String, Tensor)>> {
-    if init.config.tstr.is_some() != config.tstr.is_some() {
-        return Err(Error::new(ErrorKind::Setting, "MRCSum and TSTR cannot start from each other"));
-    }
     let (Some(old), Some(new)) = (&init.config.encoder, &config.encoder) else {
         return Ok(Vec::new());
     };
@@ -28,13 +57,14 @@ pub(super) fn inherited(
         return refuse("it was trained over another encoder");
     }
     if matches!(old.tuning, Tuning::Lora { .. }) && old.tuning != new.tuning {
-        return refuse("its LoRA weights need the same encoder.tuning");
+        return refuse("its LoRA weights need the same encoder.tuning, or \"frozen\"");
     }
     if old.tuning != Tuning::Frozen && old.longformer != new.longformer {
         return refuse("its fine-tuned weights need the same encoder.longformer");
     }
+    let own = if config.matchsum.is_some() { "head.matcher." } else { "head." };
     let is_kept =
-        |name: &&str| !name.starts_with("head.") && trained.iter().all(|(other, _)| other != *name);
+        |name: &&str| !name.starts_with(own) && trained.iter().all(|(other, _)| other != *name);
     init.weights
         .names()
         .filter(is_kept)

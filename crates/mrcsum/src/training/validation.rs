@@ -12,7 +12,7 @@ use super::corpus::Sample;
 use super::examples::{blocks, with_progress};
 use super::objective::Objective;
 use crate::folder::{Calibration, ModelFiles};
-use crate::pipeline::{Block, Network, Prepared, Preprocessor, build_network};
+use crate::pipeline::{Block, CHOSEN_SCORE, Network, Prepared, Preprocessor, build_network};
 use crate::recipe::{Metric, ValidationConfig};
 
 /// The thresholds tried for the free length are the multiples of one over this.
@@ -96,6 +96,9 @@ impl RougeValidator<'_> {
 
     /// The best threshold. Of several that tie, the middle one leaves most room on both sides.
     fn calibrate(&self) -> Result<Calibration> {
+        if self.preprocessor.config.matchsum.is_some() {
+            return Ok(Calibration { threshold: CHOSEN_SCORE });
+        }
         let mut tried = Vec::new();
         for step in 0..=THRESHOLDS {
             let calibration = Calibration { threshold: f32::from(step) / f32::from(THRESHOLDS) };
@@ -128,9 +131,8 @@ impl Validator for RougeValidator<'_> {
                 let mut scores = vec![0.0; held.sample.document.sentences().len()];
                 for block in &held.blocks {
                     let inputs = network.inputs(block)?;
-                    let scored = network.scores(block, &|index, pass| {
-                        self.objective.encode(&inputs[index], pass)
-                    })?;
+                    let scored =
+                        network.scores(block, &|index, pass| inputs[index].encode(pass))?;
                     scores[block.sentences.clone()].copy_from_slice(&scored);
                 }
                 Ok(scores)

@@ -1,0 +1,152 @@
+//! What a run has written to its output file, kept beside that file so that the run can be resumed.
+//!
+//! The first line has the settings, and each further line one entry of the input. `docs/stored.md`
+//! describes it.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+
+use mrcsum::formats::Entry;
+use mrcsum::{Error, ErrorKind};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::stop::{Outcome, Stop};
+
+const FORMAT_VERSION: u64 = 1;
+
+/// All that decides a run's output but its input, by the flags that set it.
+pub(crate) type Settings = BTreeMap<String, String>;
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    format_version: u64,
+    settings: Settings,
+}
+
+/// One entry of the input.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Mark {
+    /// See [`checksum`].
+    pub(crate) input: String,
+    /// The length of the output after it.
+    pub(crate) end: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) error: Option<String>,
+    /// Whether the failure was not the entry's own, so that it may succeed another time.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) retry: bool,
+}
+
+impl Mark {
+    pub(crate) fn new(input: String, end: u64, error: Option<&Error>) -> Self {
+        let is_passing = |error: &Error| {
+            use ErrorKind::{EmptyDocument, Input, NothingFits, TooLarge};
+            !matches!(error.kind(), Input | EmptyDocument | NothingFits | TooLarge)
+        };
+        Self {
+            input,
+            end,
+            error: error.map(Error::to_string),
+            retry: error.is_some_and(is_passing),
+        }
+    }
+}
+
+/// Tells an entry from a changed one. It is empty for one that could not be read.
+pub(crate) fn checksum(entry: Option<&Entry>) -> String {
+    let Some(entry) = entry else { return String::new() };
+    let mut digest = Sha256::new();
+    entry.contents(|bytes| digest.update(bytes));
+    format!("{:.16x}", digest.finalize())
+}
+
+pub(crate) struct Journal {
+    path: PathBuf,
+    file: File,
+}
+
+impl Journal {
+    /// `.out.jsonl.resume` for `out.jsonl`. It is hidden, so a folder of outputs can be an input.
+    pub(crate) fn path(output: &Path) -> PathBuf {
+        let name = output.file_name().unwrap_or_default().to_string_lossy();
+        output.with_file_name(format!(".{name}.resume"))
+    }
+
+    pub(crate) fn create(output: &Path, settings: &Settings) -> Outcome<Self> {
+        let path = Self::path(output);
+        let file = File::create(&path).map_err(|error| Error::io(&path, error))?;
+        let mut journal = Self { path, file };
+        journal.write(&Header { format_version: FORMAT_VERSION, settings: settings.clone() })?;
+        Ok(journal)
+    }
+
+    /// Opens the journal of `output`, if there is one, and cuts it off at the first mark that is not
+    /// `kept`. Other `settings` than it has are refused.
+    pub(crate) fn reopen(
+        output: &Path,
+        settings: &Settings,
+        mut kept: impl FnMut(Mark) -> bool,
+    ) -> Outcome<Option<Self>> {
+        let path = Self::path(output);
+        let failed = |error| Error::io(&path, error);
+        let file = match File::options().read(true).append(true).open(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            file => file.map_err(failed)?,
+        };
+        let mut reader = BufReader::new(&file);
+        let Some((header, mut length)) = read::<Header>(&mut reader).map_err(failed)? else {
+            return Ok(None);
+        };
+        header
+            .check(settings)
+            .map_err(|cause| Stop::Usage(format!("{}: {cause}", output.display())))?;
+        while let Some((mark, bytes)) = read(&mut reader).map_err(failed)? {
+            if !kept(mark) {
+                break;
+            }
+            length += bytes;
+        }
+        file.set_len(length).map_err(failed)?;
+        Ok(Some(Self { path, file }))
+    }
+
+    pub(crate) fn write(&mut self, row: &impl Serialize) -> Outcome {
+        let line = crate::json::line(row);
+        Ok(self.file.write_all(line.as_bytes()).map_err(|error| Error::io(&self.path, error))?)
+    }
+
+    pub(crate) fn remove(self) -> Outcome {
+        drop(self.file);
+        Ok(std::fs::remove_file(&self.path).map_err(|error| Error::io(&self.path, error))?)
+    }
+}
+
+impl Header {
+    fn check(&self, settings: &Settings) -> Result<(), String> {
+        if self.format_version > FORMAT_VERSION {
+            return Err("a newer mrcsum began it: upgrade mrcsum to resume it".into());
+        }
+        // A setting that one release lacks is not a difference.
+        let differs =
+            |(name, was): &(&String, &String)| settings.get(*name).is_some_and(|is| is != *was);
+        match self.settings.iter().find(differs) {
+            Some((name, was)) => Err(format!(
+                "cannot resume it under other options: {name} was {was}, and is now {}",
+                settings[name]
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The next line and its length, unless it was cut off.
+fn read<T: DeserializeOwned>(reader: &mut impl BufRead) -> io::Result<Option<(T, u64)>> {
+    let mut line = Vec::new();
+    reader.read_until(b'\n', &mut line)?;
+    let row = serde_json::from_slice(&line).ok().filter(|_| line.ends_with(b"\n"));
+    Ok(row.map(|row| (row, line.len() as u64)))
+}

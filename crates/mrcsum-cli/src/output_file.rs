@@ -1,0 +1,164 @@
+//! An `--output` file, which a stopped run can go on with.
+//!
+//! Entries that the journal vouches for are skipped. What the file holds beyond those is computed
+//! again and compared, so the finished file is always what an unbroken run would have written.
+
+use std::fs::{File, TryLockError};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use mrcsum::Error;
+use mrcsum::formats::Entries;
+
+use crate::console::Console;
+use crate::journal::{Journal, Mark, Settings, checksum};
+use crate::stop::{Outcome, Stop};
+
+pub(crate) struct OutputFile {
+    path: PathBuf,
+    file: File,
+    /// How much of the file is known to be right, and how much there was to begin with.
+    position: u64,
+    existing: u64,
+    /// A device or a pipe has none.
+    journal: Option<Journal>,
+    began_journal: bool,
+    is_resumed: bool,
+}
+
+/// Opens a file that no other run is writing.
+fn open(path: &Path) -> Outcome<File> {
+    let file = File::options().create(true).read(true).write(true).truncate(false).open(path);
+    let file = file.map_err(|error| Error::io(path, error))?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => {
+            Err(Stop::Usage(format!("{}: another run is writing it", path.display())))
+        }
+        _ => Ok(file),
+    }
+}
+
+impl OutputFile {
+    pub(crate) fn create(path: &Path, settings: &Settings) -> Outcome<Self> {
+        let failed = |error| Error::io(path, error);
+        let (file, journal) = if path.symlink_metadata().is_ok_and(|file| !file.is_file()) {
+            (File::create(path).map_err(failed)?, None)
+        } else {
+            let file = open(path)?;
+            file.set_len(0).map_err(failed)?;
+            // A file can be writable in a folder that is not, and is then resumed by comparing.
+            (file, Journal::create(path, settings).ok())
+        };
+        Ok(Self {
+            path: path.into(),
+            file,
+            position: 0,
+            existing: 0,
+            journal,
+            began_journal: true,
+            is_resumed: false,
+        })
+    }
+
+    /// Opens the file to go on with it, and takes from `entries` those that are done.
+    pub(crate) fn resume(
+        path: &Path,
+        settings: &Settings,
+        entries: Entries<'static>,
+        console: &Console,
+    ) -> Outcome<(Self, Entries<'static>)> {
+        let (failed, mut file) = (|error| Error::io(path, error), open(path)?);
+        let mut existing = file.metadata().map_err(failed)?.len();
+        let (mut entries, mut position, mut skipped) = (entries.peekable(), 0, 0);
+        let is_empty = existing == 0;
+        let is_done = |mark: Mark| {
+            let Some(next) = entries.peek().filter(|_| mark.end <= existing) else { return false };
+            let is_same = checksum(next.as_ref().ok()) == mark.input;
+            // It may succeed now, and its output belongs before all that followed.
+            if mark.error.is_some() && next.is_ok() && (mark.retry || !is_same) {
+                existing = mark.end;
+                return false;
+            }
+            if is_same {
+                console.count(mark.error.as_ref().map(|error| error as _));
+                (position, skipped) = (mark.end, skipped + 1);
+                entries.next();
+            }
+            is_same
+        };
+        let journal = if is_empty { None } else { Journal::reopen(path, settings, is_done)? };
+        if skipped > 0 {
+            console.note(format_args!("resuming after {skipped} documents"));
+        }
+        let began_journal = journal.is_none();
+        let journal = journal.or_else(|| Journal::create(path, settings).ok());
+        file.set_len(existing)
+            .and_then(|()| file.seek(SeekFrom::Start(position)))
+            .map_err(failed)?;
+        let output = Self {
+            path: path.into(),
+            file,
+            position,
+            existing,
+            journal,
+            began_journal,
+            is_resumed: true,
+        };
+        Ok((output, Box::new(entries)))
+    }
+
+    pub(crate) fn is_at_start(&self) -> bool {
+        self.position == 0
+    }
+
+    pub(crate) fn write(&mut self, text: &str) -> Outcome {
+        let overlap = self.existing.saturating_sub(self.position).min(text.len() as u64);
+        let (old, new) = text.as_bytes().split_at(overlap as usize);
+        let mut found = vec![0; old.len()];
+        self.file.read_exact(&mut found).map_err(|error| self.failed(error))?;
+        if found != old {
+            return Err(self.foreign());
+        }
+        self.file.write_all(new).map_err(|error| self.failed(error))?;
+        self.position += text.len() as u64;
+        Ok(())
+    }
+
+    /// Notes that the entry with this checksum is done, or has failed.
+    pub(crate) fn mark(&mut self, input: String, error: Option<&Error>) -> Outcome {
+        let mark = Mark::new(input, self.position, error);
+        self.journal.as_mut().map_or(Ok(()), |journal| journal.write(&mark))
+    }
+
+    /// The journal stays if `--resume` was given, so that the same command can be run again, or if
+    /// there are failures to try again.
+    pub(crate) fn finish(mut self, has_failures: bool) -> Outcome {
+        if self.position < self.existing {
+            return Err(self.foreign());
+        }
+        let journal = self.journal.take().filter(|_| !self.is_resumed && !has_failures);
+        journal.map_or(Ok(()), Journal::remove)
+    }
+
+    fn failed(&self, error: io::Error) -> Stop {
+        let hint = match error.kind() {
+            io::ErrorKind::StorageFull => "; make room, and run the same command with --resume",
+            _ => "",
+        };
+        let cause = io::Error::new(error.kind(), format!("{error}{hint}"));
+        Error::io(&self.path, cause).into()
+    }
+
+    /// The journal may be this run's own, and would then refuse the right options.
+    fn foreign(&mut self) -> Stop {
+        if let Some(journal) = self.journal.take().filter(|_| self.began_journal) {
+            // The refusal matters more than a failure here.
+            let _ = journal.remove();
+        }
+        Stop::Usage(format!(
+            "{}: cannot resume it: from byte {} on it is not what this model, these options and this input give",
+            self.path.display(),
+            self.position
+        ))
+    }
+}

@@ -1,0 +1,119 @@
+use std::collections::HashMap;
+use std::path::Path;
+
+use mrcsum_core::{Error, ErrorKind, Result};
+use serde_json::Value;
+
+use crate::corpora::{self, Rows};
+use crate::entry::Source;
+use crate::identify::{Content, identify};
+use crate::options::{Options, Size};
+use crate::record::{Fields, names::plain};
+use crate::{cut_off, encoding, invalid};
+
+/// Where a row may have its summary. The first that it has counts.
+const KEYS: [&str; 6] =
+    ["candidate", "prediction", "output", "summarytext", "hypothesis", "summary"];
+
+/// The summaries that another system wrote for a corpus. See [`Reader::outputs`](crate::Reader::outputs).
+#[derive(Clone, Debug)]
+pub struct Outputs {
+    name: String,
+    summaries: Vec<String>,
+    /// Empty where they are in the corpus's order.
+    by_id: HashMap<String, usize>,
+}
+
+impl Outputs {
+    pub(crate) fn read(path: &Path, options: &Options) -> Result<Self> {
+        let name = path.display().to_string();
+        let file = std::fs::File::open(path).map_err(|error| Error::io(path, error))?;
+        let mut outputs = Self { name: name.clone(), summaries: Vec::new(), by_id: HashMap::new() };
+        let (content, stream) =
+            identify(&name, Box::new(file), options).map_err(|error| error.at(&name))?;
+        match content {
+            Content::Lines => {
+                outputs.add(corpora::lines(stream, options.clone().into()), options)?
+            }
+            Content::Values => {
+                outputs.add(corpora::values(stream, options.clone().into()), options)?
+            }
+            Content::Document(crate::documents::Format::Text) => {
+                let text = (options.read(stream, Size::Binary, cut_off))
+                    .and_then(|bytes| encoding::decode(bytes, None, options))
+                    .map_err(|error| error.at(&name))?;
+                let text = text.0.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+                outputs.summaries = text.split_terminator(['\n', '\r']).map(by_sentence).collect();
+            }
+            _ => return Err(invalid("expected JSON, or text with a summary a line").at(name)),
+        }
+        match outputs.summaries.is_empty() {
+            true => Err(Error::new(ErrorKind::EmptyDocument, "it has no summaries").at(name)),
+            false => Ok(outputs),
+        }
+    }
+
+    fn add(&mut self, rows: Rows<'_>, options: &Options) -> Result<()> {
+        for (suffix, source) in rows {
+            let added = source.and_then(|source| match source {
+                Source::Json(bytes) => self.add_row(&Fields::parse(bytes, options)?),
+                _ => Err(invalid("expected a JSON object")),
+            });
+            added.map_err(|error| error.at(format_args!("{}{suffix}", self.name)))?;
+        }
+        Ok(())
+    }
+
+    fn add_row(&mut self, fields: &Fields) -> Result<()> {
+        let key = |wanted: &str| fields.map.keys().find(|key| plain(key) == wanted);
+        let summary = KEYS.into_iter().find_map(key);
+        let summary = summary.ok_or_else(|| invalid("the row has no `summary` or `candidate`"))?;
+        let id = key("id").and_then(|key| fields.get(key)).map(|id| match id {
+            Value::String(id) => id.clone(),
+            other => other.to_string(),
+        });
+        let index = self.summaries.len();
+        if self.by_id.len() != if id.is_some() { index } else { 0 } {
+            return Err(invalid("some rows have an `id` and some have none"));
+        }
+        if id.is_some_and(|id| self.by_id.insert(id, index).is_some()) {
+            return Err(invalid("an earlier row has the same `id`"));
+        }
+        self.summaries.push(by_sentence(&fields.lines(summary)?.unwrap_or_default()));
+        Ok(())
+    }
+
+    /// The summary, a sentence a line, of the document that has this `id` and is at `index` in the
+    /// corpus.
+    pub fn summary(&self, id: &str, index: usize) -> Result<&str> {
+        let index = if self.by_id.is_empty() { Some(&index) } else { self.by_id.get(id) };
+        let summary = index.and_then(|&index| self.summaries.get(index));
+        summary.map(String::as_str).ok_or_else(|| {
+            invalid(format_args!("it has no summary of the document {id}")).at(&self.name)
+        })
+    }
+
+    /// Fails if the summaries go by their order and there are not as many as `documents`, since
+    /// they may then belong to other documents.
+    pub fn check_count(&self, documents: usize) -> Result<()> {
+        let count = self.summaries.len();
+        if self.by_id.is_empty() && count != documents {
+            let cause = format!("it has {count} summaries without ids, for {documents} documents");
+            return Err(invalid(cause).at(&self.name));
+        }
+        Ok(())
+    }
+}
+
+/// `summary` with a sentence a line, as ROUGE-Lsum needs. BertSum writes `<q>` between sentences, and
+/// PEGASUS `<n>`.
+fn by_sentence(summary: &str) -> String {
+    let mut lines = summary.trim().replace("<q>", "\n").replace("<n>", "\n");
+    if !lines.contains('\n') {
+        let document = mrcsum_text::parse(&lines);
+        for sentence in document.sentences().iter().skip(1).rev() {
+            lines.insert(sentence.range().start(), '\n');
+        }
+    }
+    lines
+}

@@ -1,0 +1,39 @@
+//! Trains and scores the comparisons of `docs/results.md`: `results DATA OUTPUT [PART]...`.
+//!
+//! `DATA` has the folders `cnn`, `headlines` and `pmc-long`, each with `train.jsonl.gz`,
+//! `validation.jsonl.gz` and `test.jsonl.gz`. Run it again to go on where it was stopped.
+
+mod articles;
+mod papers;
+mod recall;
+mod study;
+mod table;
+
+use std::path::Path;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Part = fn(&Path, &Path) -> Result<String>;
+
+const PARTS: [(&str, Part); 4] = [
+    ("articles", articles::comparison),
+    ("papers", papers::comparison),
+    ("recall", recall::figure),
+    ("sweep", articles::sweep),
+];
+
+fn main() -> Result {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let is_part = |name: &String| PARTS.iter().any(|part| part.0 == name);
+    let (data, output, chosen) = match arguments.as_slice() {
+        [data, output, chosen @ ..] if chosen.iter().all(is_part) => (data, output, chosen),
+        _ => return Err("usage: results DATA OUTPUT [articles] [papers] [recall] [sweep]".into()),
+    };
+    for (name, part) in PARTS {
+        if chosen.is_empty() || chosen.iter().any(|chosen| chosen == name) {
+            let tables = part(data.as_ref(), output.as_ref())?;
+            std::fs::write(Path::new(output).join(format!("{name}.md")), &tables)?;
+            println!("{tables}");
+        }
+    }
+    Ok(())
+}

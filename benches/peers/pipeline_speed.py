@@ -23,6 +23,7 @@ def pieces(texts: list[str]) -> list[list[int]]:
     tokenizer.no_truncation()
     tokenizer.no_padding()
     start, end = tokenizer.token_to_id("[CLS]"), tokenizer.token_to_id("[SEP]")
+    assert start is not None and end is not None
     bodies = [tokenizer.encode(text, add_special_tokens=False).ids for text in texts]
     return [[start, *body[i : i + 510], end] for body in bodies for i in range(0, len(body), 510)]
 

@@ -15,7 +15,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("corpus", help="JSON Lines whose records have an `id`")
     parser.add_argument("output", help="a new folder, for a file of JSON Lines per partition")
-    parser.add_argument("--binary", type=Path, required=True, help="mrcsum, built for the executors")
+    parser.add_argument(
+        "--binary", type=Path, required=True, help="mrcsum, built for the executors"
+    )
     parser.add_argument("--encoder", type=Path, help="an archive of what `mrcsum fetch -o` wrote")
     parser.add_argument("--partitions", type=int, default=8)
     args, flags = parser.parse_known_args()
@@ -24,16 +26,26 @@ def main() -> None:
         # Spark puts both in each executor's working folder, and unpacks the archive.
         spark.addFile(str(args.binary.resolve()))
         cores = spark.getConf().get("spark.task.cpus", "1")
-        command = [f"./{args.binary.name}", "summarize", "--format=json", "-q", f"--threads={cores}"]
+        command = [
+            f"./{args.binary.name}",
+            "summarize",
+            "--format=json",
+            "-q",
+            f"--threads={cores}",
+        ]
         if args.encoder:
             spark.addArchive(f"{args.encoder.resolve()}#encoder")
             command.append("--encoder=encoder")
-        records = spark.textFile(args.corpus, args.partitions).filter(str.strip)
+        records = spark.textFile(args.corpus, args.partitions).filter(
+            lambda line: line.strip() != ""
+        )
         # mrcsum calls an empty input an error, but a partition may well be empty.
         script = 'IFS= read -r first || exit 0; { printf "%s\\n" "$first"; cat; } | "$@"'
         piped = shlex.join(["sh", "-c", script, "sh", *command, *flags])
         # A bad record fails the job, so that none is dropped unseen.
-        records.pipe(piped, {"HF_HUB_OFFLINE": "1", "PATH": os.defpath}, checkCode=True).saveAsTextFile(args.output)
+        records.pipe(
+            piped, {"HF_HUB_OFFLINE": "1", "PATH": os.defpath}, checkCode=True
+        ).saveAsTextFile(args.output)
 
 
 if __name__ == "__main__":

@@ -5,12 +5,17 @@ use std::time::Instant;
 
 use flate2::read::MultiGzDecoder;
 use mrcsum::formats::Reader;
-use mrcsum::{Evaluation, Length, Loader, Model, Recipe, Training};
+use mrcsum::{Backend, Evaluation, Length, Loader, Model, Precision, Recipe, Training};
 
 use crate::Result;
 use crate::table::Row;
 
 pub const SEEDS: u64 = 5;
+
+/// The CPU, in bf16 if it has that. The cached states are rounded to 16 bits in any case.
+fn backend() -> Backend {
+    Backend::default().with_precision(Precision::Bf16).unwrap_or_default()
+}
 
 /// What every system of a study shares: a frozen encoder, the data, the steps and the length.
 pub struct Study {
@@ -78,13 +83,14 @@ impl Study {
                 let split = |name: &str| [self.folder.join(name)];
                 let report = Training::new(recipe, split("train.jsonl"), split("validation.jsonl"))
                     .with_cache(&self.cache)
+                    .with_backend(backend())
                     .with_resume(true)
                     .run(&path)?;
                 fs::write(record, text)?;
                 let (score, seconds) = (report.outcome.best_score, started.elapsed().as_secs());
                 eprintln!("{path}: {score:.2} on validation, in {seconds} s");
             }
-            Ok(Loader::new().with_cache(&self.cache).load(&path)?)
+            Ok(Loader::new().with_cache(&self.cache).with_backend(backend()).load(&path)?)
         };
         (1..=seeds).map(run).collect()
     }

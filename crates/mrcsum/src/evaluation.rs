@@ -38,6 +38,9 @@ enum System {
     Outputs(Outputs),
 }
 
+/// A summary, and the indices of its sentences if it was extracted here.
+type Written = (String, Option<Vec<usize>>);
+
 /// A record, its place in the corpus, and the measurements of the systems so far.
 struct Row {
     record: Record,
@@ -126,7 +129,7 @@ impl<'a> Evaluation<'a> {
                 |row: Result<Row>| row.and_then(|row| Ok((self.summarize(system, &row)?, row)));
             let summaries: Vec<_> = rows.into_par_iter().with_max_len(1).map(summarize).collect();
             let time = started.elapsed() / summaries.iter().flatten().count().max(1) as u32;
-            let measure = |summary: Result<((String, Option<Vec<usize>>), Row)>| {
+            let measure = |summary: Result<(Written, Row)>| {
                 let ((text, selected), mut row) = summary?;
                 let mut one = Measurement::new(&self.rouge, row.record.require_summary()?, &text);
                 if let Some(selected) = selected {
@@ -142,8 +145,7 @@ impl<'a> Evaluation<'a> {
         rows
     }
 
-    /// The summary, and the indices of its sentences if it was extracted here.
-    fn summarize(&self, system: &System, row: &Row) -> Result<(String, Option<Vec<usize>>)> {
+    fn summarize(&self, system: &System, row: &Row) -> Result<Written> {
         let document = row.record.document();
         Ok(match system {
             System::Model(model) => {

@@ -119,13 +119,25 @@ pub(crate) struct InputFlags {
     max_depth: u16,
 }
 
+/// A flag's value as a journal keeps it.
+pub(crate) fn setting(value: &Option<String>) -> String {
+    value.as_ref().map_or_else(|| "not given".into(), |value| format!("`{value}`"))
+}
+
 impl InputFlags {
-    /// Those that change what is read, in a form that stays the same when flags are added.
-    pub(crate) fn settings(&self) -> String {
-        let Self { encoding, text_field, summary_field, title_field, id_field, .. } = self;
-        let names = [encoding, text_field, summary_field, title_field, id_field];
-        let limits = (self.max_bytes, self.max_depth);
-        serde_json::json!([self.sentence_per_line, self.all_sections, names, limits]).to_string()
+    /// Each flag and its value.
+    pub(crate) fn settings(&self) -> Vec<(&'static str, String)> {
+        vec![
+            ("--sentence-per-line", self.sentence_per_line.to_string()),
+            ("--all-sections", self.all_sections.to_string()),
+            ("--encoding", setting(&self.encoding)),
+            ("--text-field", setting(&self.text_field)),
+            ("--summary-field", setting(&self.summary_field)),
+            ("--title-field", setting(&self.title_field)),
+            ("--id-field", setting(&self.id_field)),
+            ("--max-bytes", self.max_bytes.to_string()),
+            ("--max-depth", self.max_depth.to_string()),
+        ]
     }
 
     pub(crate) fn reader(&self) -> Outcome<Reader> {

@@ -10,7 +10,7 @@ use mrcsum::formats::{Entries, Entry};
 
 use crate::console::Console;
 use crate::journal::{Settings, checksum};
-use crate::output_file::OutputFile;
+use crate::output_file::{OutputFile, is_device};
 use crate::stop::{Outcome, Stop};
 
 #[derive(Args)]
@@ -25,14 +25,22 @@ pub(crate) struct OutputFlags {
 
 impl OutputFlags {
     /// The destination, and those of `entries` that it does not have yet.
-    pub(crate) fn open<const N: usize>(
+    pub(crate) fn open(
         &self,
-        settings: impl FnOnce() -> Outcome<[(&'static str, String); N]>,
+        settings: impl FnOnce() -> Outcome<Vec<(&'static str, String)>>,
         entries: Entries<'static>,
         console: &Console,
     ) -> Outcome<(Destination, Entries<'static>)> {
         let Some(path) = &self.output else { return Ok((Destination::Standard, entries)) };
-        let settings: Settings = settings()?.map(|(name, value)| (name.into(), value)).into();
+        let mut entries = entries.peekable();
+        let unread: Vec<_> = std::iter::from_fn(|| entries.next_if(Result::is_err)).collect();
+        // Mistyped names should not empty the file.
+        if entries.peek().is_none() {
+            return Ok((Destination::Nowhere, Box::new(unread.into_iter())));
+        }
+        let entries: Entries<'static> = Box::new(unread.into_iter().chain(entries));
+        let named = settings()?.into_iter().map(|(name, value)| (name.into(), value));
+        let settings: Settings = named.collect();
         let (file, entries) = match self.resume {
             true => OutputFile::resume(path, &settings, entries, console)?,
             false => (OutputFile::create(path, &settings)?, entries),
@@ -42,6 +50,7 @@ impl OutputFlags {
 }
 
 pub(crate) enum Destination {
+    Nowhere,
     Standard,
     File(OutputFile),
     Folder { path: PathBuf, extension: &'static str, taken: HashSet<String> },
@@ -70,10 +79,10 @@ impl Destination {
         work: impl Fn(Entry) -> mrcsum::Result<Piece> + Sync,
     ) -> Outcome {
         let is_file = matches!(self, Self::File(_));
-        match &self {
-            Self::File(file) if !file.is_at_start() => {}
-            Self::Folder { .. } => {}
-            _ => self.write("", frame[0])?,
+        match &mut self {
+            Self::Standard => self.write("", frame[0])?,
+            Self::File(file) => file.begin(frame)?,
+            Self::Folder { .. } | Self::Nowhere => {}
         }
         let work = |entry: Entry| Ok((checksum(is_file.then_some(&entry)), work(entry)));
         for result in mrcsum::map_in_order(entries, work) {
@@ -96,13 +105,14 @@ impl Destination {
             Self::File(mut file) => {
                 file.write(frame[1]).and_then(|()| file.finish(console.has_failed()))
             }
-            Self::Folder { .. } => Ok(()),
+            Self::Folder { .. } | Self::Nowhere => Ok(()),
         }
     }
 
     /// Writes `text`, which is about the document `id`.
     fn write(&mut self, id: &str, text: &str) -> Outcome {
         match self {
+            Self::Nowhere => {}
             Self::Standard => std::io::stdout().write_all(text.as_bytes())?,
             Self::File(file) => file.write(text)?,
             Self::Folder { path, extension, taken } => {
@@ -134,6 +144,9 @@ fn file_stem(id: &str) -> String {
 
 /// Refuses an output that is one of the inputs, or that they would take in.
 pub(crate) fn check_apart(output: &Path, inputs: &[PathBuf]) -> Outcome {
+    if is_device(output) {
+        return Ok(());
+    }
     let absolute = std::path::absolute(output).unwrap_or_else(|_| output.into());
     let Some(resolved) = absolute
         .ancestors()
@@ -142,9 +155,11 @@ pub(crate) fn check_apart(output: &Path, inputs: &[PathBuf]) -> Outcome {
         return Ok(());
     };
     let overlaps = |input: &&PathBuf| {
-        input
-            .canonicalize()
-            .is_ok_and(|input| resolved.0.starts_with(&input) && (resolved.1 || input.is_dir()))
+        let holds =
+            |input: PathBuf| resolved.0.starts_with(&input) && (resolved.1 || input.is_dir());
+        // A hard link is the same file by another name.
+        input.canonicalize().is_ok_and(holds)
+            || input.is_file() && same_file::is_same_file(input, output).unwrap_or(false)
     };
     // Standard input may be a file too, and on Unix this is its name.
     let standard = PathBuf::from("/dev/stdin");

@@ -32,8 +32,9 @@ struct Header {
 pub(crate) struct Mark {
     /// See [`checksum`].
     pub(crate) input: String,
-    /// The length of the output after it.
+    /// The length of the output after it, and the checksum of what it added.
     pub(crate) end: u64,
+    pub(crate) output: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) error: Option<String>,
     /// Whether the failure was not the entry's own, so that it may succeed another time.
@@ -42,7 +43,7 @@ pub(crate) struct Mark {
 }
 
 impl Mark {
-    pub(crate) fn new(input: String, end: u64, error: Option<&Error>) -> Self {
+    pub(crate) fn new(input: String, end: u64, output: Sha256, error: Option<&Error>) -> Self {
         let is_passing = |error: &Error| {
             use ErrorKind::{EmptyDocument, Input, NothingFits, TooLarge};
             !matches!(error.kind(), Input | EmptyDocument | NothingFits | TooLarge)
@@ -50,6 +51,7 @@ impl Mark {
         Self {
             input,
             end,
+            output: short(output),
             error: error.map(Error::to_string),
             retry: error.is_some_and(is_passing),
         }
@@ -61,17 +63,24 @@ pub(crate) fn checksum(entry: Option<&Entry>) -> String {
     let Some(entry) = entry else { return String::new() };
     let mut digest = Sha256::new();
     entry.contents(|bytes| digest.update(bytes));
+    short(digest)
+}
+
+pub(crate) fn short(digest: Sha256) -> String {
     format!("{:.16x}", digest.finalize())
 }
 
 pub(crate) struct Journal {
     path: PathBuf,
     file: File,
+    /// The length to cut it to, once there is something to add. A refused run leaves it whole.
+    kept: Option<u64>,
 }
 
 impl Journal {
     /// `.out.jsonl.resume` for `out.jsonl`. It is hidden, so a folder of outputs can be an input.
-    pub(crate) fn path(output: &Path) -> PathBuf {
+    fn path(output: &Path) -> PathBuf {
+        let output = output.canonicalize().unwrap_or_else(|_| output.into());
         let name = output.file_name().unwrap_or_default().to_string_lossy();
         output.with_file_name(format!(".{name}.resume"))
     }
@@ -79,12 +88,12 @@ impl Journal {
     pub(crate) fn create(output: &Path, settings: &Settings) -> Outcome<Self> {
         let path = Self::path(output);
         let file = File::create(&path).map_err(|error| Error::io(&path, error))?;
-        let mut journal = Self { path, file };
+        let mut journal = Self { path, file, kept: None };
         journal.write(&Header { format_version: FORMAT_VERSION, settings: settings.clone() })?;
         Ok(journal)
     }
 
-    /// Opens the journal of `output`, if there is one, and cuts it off at the first mark that is not
+    /// Opens the journal of `output`, if there is one, to go on from the first mark that is not
     /// `kept`. Other `settings` than it has are refused.
     pub(crate) fn reopen(
         output: &Path,
@@ -110,13 +119,13 @@ impl Journal {
             }
             length += bytes;
         }
-        file.set_len(length).map_err(failed)?;
-        Ok(Some(Self { path, file }))
+        Ok(Some(Self { path, file, kept: Some(length) }))
     }
 
     pub(crate) fn write(&mut self, row: &impl Serialize) -> Outcome {
-        let line = crate::json::line(row);
-        Ok(self.file.write_all(line.as_bytes()).map_err(|error| Error::io(&self.path, error))?)
+        (self.kept.take().map_or(Ok(()), |length| self.file.set_len(length)))
+            .and_then(|()| self.file.write_all(crate::json::line(row).as_bytes()))
+            .map_err(|error| Error::io(&self.path, error).into())
     }
 
     pub(crate) fn remove(self) -> Outcome {

@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 
 use mrcsum::Error;
 use mrcsum::formats::Entries;
+use sha2::{Digest, Sha256};
 
 use crate::console::Console;
-use crate::journal::{Journal, Mark, Settings, checksum};
+use crate::journal::{Journal, Mark, Settings, checksum, short};
 use crate::stop::{Outcome, Stop};
 
 pub(crate) struct OutputFile {
@@ -20,10 +21,16 @@ pub(crate) struct OutputFile {
     /// How much of the file is known to be right, and how much there was to begin with.
     position: u64,
     existing: u64,
+    /// Of what was written since the last mark.
+    digest: Sha256,
     /// A device or a pipe has none.
     journal: Option<Journal>,
     began_journal: bool,
     is_resumed: bool,
+}
+
+pub(crate) fn is_device(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
 }
 
 /// Opens a file that no other run is writing.
@@ -41,7 +48,7 @@ fn open(path: &Path) -> Outcome<File> {
 impl OutputFile {
     pub(crate) fn create(path: &Path, settings: &Settings) -> Outcome<Self> {
         let failed = |error| Error::io(path, error);
-        let (file, journal) = if path.symlink_metadata().is_ok_and(|file| !file.is_file()) {
+        let (file, journal) = if is_device(path) {
             (File::create(path).map_err(failed)?, None)
         } else {
             let file = open(path)?;
@@ -54,6 +61,7 @@ impl OutputFile {
             file,
             position: 0,
             existing: 0,
+            digest: Sha256::new(),
             journal,
             began_journal: true,
             is_resumed: false,
@@ -67,24 +75,30 @@ impl OutputFile {
         entries: Entries<'static>,
         console: &Console,
     ) -> Outcome<(Self, Entries<'static>)> {
+        if is_device(path) {
+            return Err(Stop::Usage(format!("{}: only a file can be resumed", path.display())));
+        }
         let (failed, mut file) = (|error| Error::io(path, error), open(path)?);
         let mut existing = file.metadata().map_err(failed)?.len();
         let (mut entries, mut position, mut skipped) = (entries.peekable(), 0, 0);
-        let is_empty = existing == 0;
+        let (is_empty, mut written) = (existing == 0, io::BufReader::new(&file));
         let is_done = |mark: Mark| {
-            let Some(next) = entries.peek().filter(|_| mark.end <= existing) else { return false };
-            let is_same = checksum(next.as_ref().ok()) == mark.input;
+            let (mut digest, length) = (Sha256::new(), mark.end.saturating_sub(position));
+            let read = io::copy(&mut written.by_ref().take(length), &mut digest);
+            let is_there = read.is_ok_and(|read| read == length) && short(digest) == mark.output;
+            let is_next = |next: &&mrcsum::Result<_>| checksum(next.as_ref().ok()) == mark.input;
+            let Some(next) = entries.peek().filter(is_next).filter(|_| is_there) else {
+                return false;
+            };
             // It may succeed now, and its output belongs before all that followed.
-            if mark.error.is_some() && next.is_ok() && (mark.retry || !is_same) {
+            if mark.retry && next.is_ok() {
                 existing = mark.end;
                 return false;
             }
-            if is_same {
-                console.count(mark.error.as_ref().map(|error| error as _));
-                (position, skipped) = (mark.end, skipped + 1);
-                entries.next();
-            }
-            is_same
+            console.count(mark.error.as_ref().map(|error| error as _));
+            (position, skipped) = (mark.end, skipped + 1);
+            entries.next();
+            true
         };
         let journal = if is_empty { None } else { Journal::reopen(path, settings, is_done)? };
         if skipped > 0 {
@@ -100,6 +114,7 @@ impl OutputFile {
             file,
             position,
             existing,
+            digest: Sha256::new(),
             journal,
             began_journal,
             is_resumed: true,
@@ -107,8 +122,19 @@ impl OutputFile {
         Ok((output, Box::new(entries)))
     }
 
-    pub(crate) fn is_at_start(&self) -> bool {
-        self.position == 0
+    /// Writes the opening of a `frame` unless that is done, and makes way where its end is there.
+    pub(crate) fn begin(&mut self, [opening, end]: [&str; 2]) -> Outcome {
+        let last = self.existing.checked_sub(end.len() as u64);
+        if let Some(last) = last.filter(|&last| !end.is_empty() && last >= self.position) {
+            let (mut found, mut file) = (vec![0; end.len()], &self.file);
+            (file.seek(SeekFrom::Start(last)).and_then(|_| file.read_exact(&mut found)))
+                .and_then(|()| file.seek(SeekFrom::Start(self.position)))
+                .map_err(|error| self.failed(error))?;
+            if found == end.as_bytes() {
+                self.existing = last;
+            }
+        }
+        if self.position == 0 { self.write(opening) } else { Ok(()) }
     }
 
     pub(crate) fn write(&mut self, text: &str) -> Outcome {
@@ -120,13 +146,14 @@ impl OutputFile {
             return Err(self.foreign());
         }
         self.file.write_all(new).map_err(|error| self.failed(error))?;
+        self.digest.update(text);
         self.position += text.len() as u64;
         Ok(())
     }
 
     /// Notes that the entry with this checksum is done, or has failed.
     pub(crate) fn mark(&mut self, input: String, error: Option<&Error>) -> Outcome {
-        let mark = Mark::new(input, self.position, error);
+        let mark = Mark::new(input, self.position, std::mem::take(&mut self.digest), error);
         self.journal.as_mut().map_or(Ok(()), |journal| journal.write(&mark))
     }
 

@@ -48,13 +48,21 @@ fn peek_head(mut stream: Stream<'_>) -> io::Result<(Vec<u8>, Stream<'_>)> {
     Ok((head.clone(), Box::new(Cursor::new(head).chain(stream))))
 }
 
+/// Whether either of the first two lines is a whole record. The first may be a bad one.
 fn opens_with_record(head: &[u8]) -> bool {
-    let head = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head).trim_ascii_start();
-    memchr::memchr(b'\n', head).is_some_and(|end| {
-        let line = head[..end].trim_ascii_end();
+    let head = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head);
+    let lines = head.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n"));
+    lines.map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()).take(2).any(|line| {
         let inside = line.strip_prefix(b"{").and_then(|line| line.strip_suffix(b"}"));
         inside.is_some_and(|inside| inside.trim_ascii_start().starts_with(b"\""))
     })
+}
+
+/// Whether all lines after the first open as records do.
+fn goes_on_with_records(head: &str) -> bool {
+    let mut rest = head.lines().skip(1).filter(|line| !line.trim().is_empty()).peekable();
+    rest.peek().is_some_and(|line| line.starts_with("{\""))
+        && rest.all(|line| line.starts_with('{'))
 }
 
 /// What `stream` holds, and its bytes after any gzip. JSON comes in UTF-8, if its encoding is known.
@@ -133,6 +141,7 @@ fn textual(extension: &str, head: &str, options: &Options) -> Result<Content> {
     }
     Ok(match extension {
         _ if is_json => Content::Lines,
+        "" if goes_on_with_records(head) => Content::Lines,
         "csv" | "tsv" | "tab" => Content::Table,
         "html" | "htm" | "xhtml" => Content::Document(Format::Html),
         "xml" | "nxml" | "tei" => Content::Document(Format::Xml),

@@ -8,12 +8,25 @@ use crate::corpora::{self, Rows};
 use crate::entry::Source;
 use crate::identify::{Content, identify};
 use crate::options::{Options, Size};
-use crate::record::{Fields, names::plain};
-use crate::{cut_off, encoding, invalid};
+use crate::record::Fields;
+use crate::record::names::{find, plain};
+use crate::{Field, cut_off, encoding, invalid};
 
 /// Where a row may have its summary. The first that it has counts.
-const KEYS: [&str; 6] =
-    ["candidate", "prediction", "output", "summarytext", "hypothesis", "summary"];
+const KEYS: [&str; 12] = [
+    "candidate",
+    "prediction",
+    "pred",
+    "predicted",
+    "predictedsummary",
+    "generated",
+    "generatedsummary",
+    "generatedtext",
+    "output",
+    "summarytext",
+    "hypothesis",
+    "summary",
+];
 
 /// The summaries that another system wrote for a corpus. See [`Reader::outputs`](crate::Reader::outputs).
 #[derive(Clone, Debug)]
@@ -56,7 +69,10 @@ impl Outputs {
     fn add(&mut self, rows: Rows<'_>, options: &Options) -> Result<()> {
         for (suffix, source) in rows {
             let added = source.and_then(|source| match source {
-                Source::Json(bytes) => self.add_row(&Fields::parse(bytes, options)?),
+                Source::Json(bytes) => match serde_json::from_slice::<String>(&bytes) {
+                    Ok(summary) => self.push(None, &summary),
+                    Err(_) => self.add_row(&Fields::parse(bytes, options)?, options),
+                },
                 _ => Err(invalid("expected a JSON object")),
             });
             added.map_err(|error| error.at(format_args!("{}{suffix}", self.name)))?;
@@ -64,14 +80,20 @@ impl Outputs {
         Ok(())
     }
 
-    fn add_row(&mut self, fields: &Fields) -> Result<()> {
+    fn add_row(&mut self, fields: &Fields, options: &Options) -> Result<()> {
         let key = |wanted: &str| fields.map.keys().find(|key| plain(key) == wanted);
         let summary = KEYS.into_iter().find_map(key);
         let summary = summary.ok_or_else(|| invalid("the row has no `summary` or `candidate`"))?;
-        let id = key("id").and_then(|key| fields.get(key)).map(|id| match id {
+        // mrcsum's own output has `id`, whatever the corpus called it.
+        let id = find(fields, Field::Id, options).ok().flatten().or_else(|| key("id").cloned());
+        let id = id.and_then(|key| fields.get(&key)).map(|id| match id {
             Value::String(id) => id.clone(),
             other => other.to_string(),
         });
+        self.push(id, &fields.lines(summary)?.unwrap_or_default())
+    }
+
+    fn push(&mut self, id: Option<String>, summary: &str) -> Result<()> {
         let index = self.summaries.len();
         if self.by_id.len() != if id.is_some() { index } else { 0 } {
             return Err(invalid("some rows have an `id` and some have none"));
@@ -79,7 +101,7 @@ impl Outputs {
         if id.is_some_and(|id| self.by_id.insert(id, index).is_some()) {
             return Err(invalid("an earlier row has the same `id`"));
         }
-        self.summaries.push(by_sentence(&fields.lines(summary)?.unwrap_or_default()));
+        self.summaries.push(by_sentence(summary));
         Ok(())
     }
 
@@ -97,7 +119,10 @@ impl Outputs {
     /// they may then belong to other documents.
     pub fn check_count(&self, documents: usize) -> Result<()> {
         let count = self.summaries.len();
-        if self.by_id.is_empty() && count != documents {
+        // An editor may have added blank lines at the end.
+        let fits =
+            self.summaries.get(documents..).is_some_and(|rest| rest.iter().all(String::is_empty));
+        if self.by_id.is_empty() && !fits {
             let cause = format!("it has {count} summaries without ids, for {documents} documents");
             return Err(invalid(cause).at(&self.name));
         }

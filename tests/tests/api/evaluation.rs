@@ -54,7 +54,12 @@ fn outputs_in_any_usual_form_get_the_same_scores() {
             "rows.json",
             json!([{"summary": "x", "prediction": first}, {"summary_text": [second]}]).to_string(),
         ),
-        ("test.hypo", format!("{first}\n{second}\n")),
+        (
+            "other.json",
+            json!([{"doc_id": 1, "pred": second}, {"doc_id": 0, "pred": first}]).to_string(),
+        ),
+        ("strings.json", json!([first, second]).to_string()),
+        ("test.hypo", format!("{first}\n{second}\n\n")),
         ("windows.txt", format!("\u{feff}{marked}\r\n{second}")),
     ];
     for (name, contents) in files {

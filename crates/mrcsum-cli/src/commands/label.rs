@@ -54,20 +54,10 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     };
     let (settings, corpus) = (labeler.settings(), std::slice::from_ref(&options.corpus));
     options.output.output.iter().try_for_each(|output| check_apart(output, corpus))?;
-    let mut entries = entries(options.input.reader()?, corpus, console).peekable();
-    // A mistyped name should not empty the output file.
-    let is_missing = options.corpus.as_os_str() != "-" && !options.corpus.exists();
-    if let Some(Err(error)) = entries.next_if(|_| is_missing) {
-        return Err(error.into());
-    }
-    let run = || {
-        Ok([
-            ("the command", "label".into()),
-            ("the labeler", format!("{settings:?}")),
-            ("the input's flags", options.input.settings()),
-        ])
-    };
-    let (destination, entries) = options.output.open(run, Box::new(entries), console)?;
+    let entries = entries(options.input.reader()?, corpus, console);
+    let command = vec![("the command", "label".into())];
+    let run = || Ok([command, settings.clone(), options.input.settings()].concat());
+    let (destination, entries) = options.output.open(run, entries, console)?;
     let [records, unlabelled] = [0, 0].map(AtomicUsize::new);
     destination.fill(entries, [""; 2], console, |entry: Entry| {
         let record = entry.parse()?;
@@ -80,6 +70,7 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
         Ok(Piece { id: document.id().into(), text, warnings: Vec::new() })
     })?;
     let [records, unlabelled] = [records, unlabelled].map(AtomicUsize::into_inner);
-    console.note(format_args!("records labelled: {records}; with no label: {unlabelled}"));
+    console
+        .note(format_args!("records labelled in this run: {records}; with no label: {unlabelled}"));
     Ok(())
 }

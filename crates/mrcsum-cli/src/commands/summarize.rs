@@ -6,7 +6,7 @@ use mrcsum::formats::Entry;
 use mrcsum::{Document, Loader, Progress, QueryKind, Summarizer, Summary};
 
 use super::printable;
-use crate::args::{Format, InputFlags, LengthFlags, QueryFlags};
+use crate::args::{Format, InputFlags, LengthFlags, QueryFlags, setting};
 use crate::compute::InferenceFlags;
 use crate::console::Console;
 use crate::destination::{Destination, OutputFlags, Piece, check_apart};
@@ -68,17 +68,19 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let model = loader.load(&options.model)?;
     console.clear();
     let settings = || {
-        Ok([
+        let mut settings = vec![
             ("the command", "summarize".into()),
             ("the checksum of --model", format!("{:.16}", loader.checksum(&options.model)?)),
             ("the length", format!("{length:?}")),
             ("--query", format!("{:?}", query.unwrap_or(QueryKind::Title))),
-            ("--title", format!("{:?}", options.title)),
+            ("--title", setting(&options.title)),
             ("--format", options.extension().into()),
             ("--with-text", options.with_text.to_string()),
             ("the arithmetic", options.inference.arithmetic()),
-            ("the input's flags", options.input.settings()),
-        ])
+            ("the use of headings", (several && options.format == Format::Text).to_string()),
+        ];
+        settings.extend(options.input.settings());
+        Ok(settings)
     };
     let (destination, entries) = match &options.output_dir {
         Some(folder) => (Destination::folder(folder, options.extension())?, Box::new(entries) as _),

@@ -51,7 +51,7 @@ fn output_that_was_cut_off_anywhere_is_finished_with_or_without_its_journal() {
         let journal = sandbox.read(".out.resume");
         let (all, notes) = (whole.len(), journal.len());
         for (kept, noted) in
-            [(3, notes), (all / 3, notes), (all * 3 / 4, notes - 150), (all - 1, 0), (all, notes)]
+            [(3, notes), (all / 3, notes), (all * 3 / 4, notes - 250), (all - 1, 0), (all, notes)]
         {
             std::fs::write(sandbox.path("out"), &whole.as_bytes()[..kept]).unwrap();
             std::fs::write(sandbox.path(".out.resume"), &journal[..noted]).unwrap();
@@ -89,14 +89,44 @@ fn another_model_other_options_and_other_input_are_refused() {
 }
 
 #[test]
-fn a_mended_record_takes_its_place_on_resuming() {
-    let sandbox = sandbox();
-    let line = "summarize c.jsonl -m lead -o out --resume";
-    sandbox.run(line).ends(1, &[]);
-    let mended = sandbox.read("c.jsonl").replace("{oops", r#"{"text": "Mended."}"#);
-    std::fs::write(sandbox.path("c.jsonl"), mended).unwrap();
-    sandbox.run(line).ends(0, &["resuming after 5"]);
-    assert_eq!(sandbox.read("out"), sandbox.run("summarize c.jsonl -m lead").out);
+fn a_refused_run_changes_neither_the_file_nor_its_journal() {
+    let corpus = format!("{{\"text\": \"\"}}\n{}", toy_corpus(9, 1));
+    let sandbox = Sandbox::new(&[("c.jsonl", &corpus), ("d.jsonl", &toy_corpus(3, 2))]);
+    let run = |input: &str| sandbox.run(&format!("summarize {input} -m lead -o out --resume"));
+    run("c.jsonl").ends(1, &[]);
+    let files = || ["out", ".out.resume"].map(|name| sandbox.read(name));
+    let before = files();
+    run("d.jsonl").ends(2, &["cannot resume"]);
+    sandbox.run("summarize nope neither -m lead -o out").ends(1, &["2 failed"]);
+    sandbox.run("label nope -o out").ends(1, &["nope"]);
+    std::fs::hard_link(sandbox.path("out"), sandbox.path("link")).unwrap();
+    sandbox.run("summarize link -m lead -o out").ends(2, &["read as the input"]);
+    assert_eq!(files(), before);
+    // The journal does not vouch for other text of the same length.
+    std::fs::write(sandbox.path("out"), before[0].replace("The", "Our")).unwrap();
+    run("c.jsonl").ends(2, &["cannot resume"]);
+}
+
+#[test]
+fn an_input_that_has_grown_is_added() {
+    for format in ["text", "json", "html"] {
+        let sandbox = Sandbox::new(&[]);
+        let line = format!("summarize c.jsonl -m lead --format {format}");
+        for count in [2, 5] {
+            std::fs::write(sandbox.path("c.jsonl"), toy_corpus(count, 1)).unwrap();
+            sandbox.run(&format!("{line} -o out --resume")).ends(0, &[]);
+            assert_eq!(sandbox.read("out"), sandbox.run(&line).out);
+        }
+    }
+}
+
+#[test]
+fn a_bad_first_line_in_a_pipe_costs_only_itself() {
+    for first in ["{}", "garbage", "[1]", r#"{"id": 1, "text": "cut"#] {
+        let input = format!("{first}\n{}", toy_corpus(3, 1));
+        let output = Sandbox::new(&[]).pipe("summarize -m lead --format json", &input);
+        assert_eq!(output.ends(1, &["-:1"]).rows().len(), 3);
+    }
 }
 
 #[test]

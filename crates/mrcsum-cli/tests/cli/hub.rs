@@ -171,6 +171,20 @@ fn processes_that_share_a_cold_cache_download_once() {
 }
 
 #[test]
+fn documents_that_failed_for_want_of_a_download_are_tried_again() {
+    let (sandbox, line) = (sandbox(), "summarize c.jsonl --format json -o out --resume");
+    let paper = mrcsum_tests::toy_papers(1).replace("A ", &"Long ".repeat(200));
+    std::fs::write(
+        sandbox.path("c.jsonl"),
+        [&*paper, &mrcsum_tests::toy_corpus(1, 1), &paper].concat(),
+    )
+    .unwrap();
+    sandbox.run(line).ends(1, &["HF_HUB_OFFLINE", "2 done, 1 failed"]);
+    Hub::start(Fault::NotFound).run(&sandbox, line).ends(1, &["404", "2 done, 1 failed"]);
+    assert_eq!(sandbox.read("out").lines().count(), 2);
+}
+
+#[test]
 fn a_cache_with_cut_off_files_heals() {
     let (hub, sandbox) = (Hub::start(Fault::None), sandbox());
     let whole = hub.run(&sandbox, "summarize --model m").out;

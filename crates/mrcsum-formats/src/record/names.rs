@@ -117,7 +117,11 @@ fn keys(fields: &Fields, names: &[&str]) -> Vec<String> {
     fields.map.keys().filter(|key| names.contains(&plain(key).as_str())).cloned().collect()
 }
 
-fn find(fields: &Fields, field: Field, options: &Options) -> Result<Option<String>, String> {
+pub(crate) fn find(
+    fields: &Fields,
+    field: Field,
+    options: &Options,
+) -> Result<Option<String>, String> {
     let (own, given) = (field.name(), field.given(options));
     if let Some(exact) = Some(given.unwrap_or(own)).filter(|name| fields.map.contains_key(*name)) {
         return Ok(Some(exact.into()));

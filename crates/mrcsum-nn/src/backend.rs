@@ -110,6 +110,8 @@ impl Backend {
             )));
         }
         open().map(|opened| Self::on(device, opened)).map_err(|cause| {
+            // Under RUST_BACKTRACE, candle adds one to its message.
+            let cause: String = cause.to_string().lines().take(1).collect();
             refuse(format_args!(
                 "cannot open {device} ({cause}): check that the machine has that GPU and a driver for it, or use `--device cpu`"
             ))

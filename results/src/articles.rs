@@ -8,14 +8,14 @@ use crate::table::{Column, ROUGE_1, ROUGE_2, table};
 
 /// The paper's ROUGE-L is of the summary-level kind.
 const COLUMNS: [Column; 3] = [ROUGE_1, ROUGE_2, ("R-Lsum", |f1| f1[3])];
-const SWEEP_SEEDS: u64 = 2;
+const SWEEP_SEEDS: u64 = 1;
 
 /// One window, as in the paper.
 pub const SETTINGS: &str = "encoder.max_windows = 1
     query.use_title = false
     training.epochs = 3
     training.batch_size = 16
-    training.learning_rate = 1e-3";
+    training.learning_rate = 3e-3";
 
 /// Each head gets one layer across sentences, since a frozen encoder cannot learn to be one.
 pub const MRCSUM: &str = "head.width = 64

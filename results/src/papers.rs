@@ -22,7 +22,7 @@ const SETTINGS: &str = "data.oracle_sentences = 20
     training.learning_rate = 3e-3";
 
 pub fn comparison(data: &Path, output: &Path) -> Result<String> {
-    let study = Study::new(&data.join("pmc-long"), output, [300, 40], 12, SETTINGS)?;
+    let study = Study::new(&data.join("pmc-long"), output, [200, 30], 12, SETTINGS)?;
     let variant =
         |label, name| study.trained(label, name, &format!("tstr.architecture = '{name}'"));
     let rows = [

@@ -2,7 +2,8 @@ use candle_core::{Result, Tensor, bail};
 
 use crate::{Backend, Init, Linear, Params, Pass, add, dropout, gelu};
 
-/// Small, so that a head started from one without an encoder begins as good as that one.
+/// Beside features it is small, so that a head started from one without an encoder begins as good as
+/// that one.
 const QUIET: Init = Init::Normal(0.005);
 /// Brings differences between cosines to the scale of standardized features.
 const COSINE_SCALE: f64 = 10.0;
@@ -31,10 +32,13 @@ impl SentenceInput {
         features: Option<usize>,
         width: usize,
     ) -> mrcsum_core::Result<Self> {
-        let quiet = |name: &str, inputs| Linear::fused(&[params.scope(name)], inputs, width, QUIET);
+        let encoded = |name: &str, inputs| match features {
+            Some(_) => Linear::fused(&[params.scope(name)], inputs, width, QUIET),
+            None => Linear::new(&params.scope(name), inputs, width),
+        };
         Ok(Self {
-            vectors: vectors.map(|inputs| quiet("vectors", inputs)).transpose()?,
-            relations: vectors.and(features).map(|_| quiet("relations", 2)).transpose()?,
+            vectors: vectors.map(|inputs| encoded("vectors", inputs)).transpose()?,
+            relations: vectors.and(features).map(|_| encoded("relations", 2)).transpose()?,
             features: features
                 .map(|inputs| Linear::new(&params.scope("features"), inputs, width))
                 .transpose()?,

@@ -21,7 +21,10 @@ const PARTS: [(&str, Part); 4] = [
     ("sweep", articles::sweep),
 ];
 
+#[allow(unsafe_code)]
 fn main() -> Result {
+    // SAFETY: there is no other thread yet. candle's own would spin on the cores that train.
+    unsafe { std::env::set_var("CANDLE_NUM_THREADS", "1") };
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let is_part = |name: &String| PARTS.iter().any(|part| part.0 == name);
     let (data, output, chosen) = match arguments.as_slice() {

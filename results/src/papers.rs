@@ -17,7 +17,7 @@ const SETTINGS: &str = "data.oracle_sentences = 20
     tstr.layers = 1
     tstr.heads = 2
     tstr.feed_forward = 128
-    training.epochs = 4
+    training.epochs = 12
     training.batch_size = 4
     training.learning_rate = 3e-3";
 

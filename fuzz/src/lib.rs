@@ -1,11 +1,13 @@
 //! What is fuzzed. The files in `inputs` seed the target that their name starts with, and are tests.
 
 use std::io::{Cursor, Write};
+use std::path::Path;
 
 use mrcsum::formats::Reader;
 use mrcsum::query::TextRank;
 use mrcsum::{KeywordExtractor, Length, Loader, Model};
-use mrcsum_tests::{TEXT4, fixture};
+
+const TEXT: &str = "The harbour closed on Monday. A storm had damaged the north pier.";
 
 /// Feeds `data` to `target`. It may be refused, but must not cause a panic.
 pub fn run(target: &str, data: &[u8]) {
@@ -103,7 +105,8 @@ fn model_folder(data: &[u8]) {
     };
     for (folder, source) in [(model, source), ("encoder", "encoders/bert")] {
         std::fs::create_dir(root.path().join(folder)).expect("a folder");
-        for file in fixture(source).read_dir().expect("a fixture").flatten() {
+        let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures");
+        for file in fixtures.join(source).read_dir().expect("a fixture").flatten() {
             if !(name.ends_with(".bin") && file.file_name() == "model.safetensors") {
                 // Not `fs::copy`, which fails when libFuzzer's timer interrupts it.
                 let bytes = std::fs::read(file.path()).expect("a fixture");
@@ -115,7 +118,7 @@ fn model_folder(data: &[u8]) {
     std::fs::write(root.path().join(name), bytes).expect("a file");
     let loader = Loader::new().with_encoder_folder(root.path().join("encoder"));
     if let Ok(model) = loader.load(&root.path().join(model).to_string_lossy()) {
-        let _ = model.summarize_text(TEXT4, Length::Auto);
+        let _ = model.summarize_text(TEXT, Length::Auto);
     }
 }
 

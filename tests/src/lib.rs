@@ -12,10 +12,10 @@ pub const TEXT4: &str = "The harbour closed on Monday. A storm had damaged the n
     Repairs will take six weeks. Ferries will use the river dock until then.";
 
 /// The README's sample article.
-pub const ARTICLE: &str = include_str!("../../examples/data/article.txt");
+pub const ARTICLE: &str = include_str!("../fixtures/samples/article.txt");
 
 /// The Korean sample article.
-pub const KOREAN: &str = include_str!("../../examples/data/article-ko.txt");
+pub const KOREAN: &str = include_str!("../fixtures/samples/article-ko.txt");
 
 /// The path of a file or folder in `tests/fixtures`.
 pub fn fixture(name: &str) -> PathBuf {

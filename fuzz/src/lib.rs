@@ -126,7 +126,7 @@ fn model_folder(data: &[u8]) {
 mod tests {
     #[test]
     fn each_input_gives_sound_sentences_or_a_named_error() {
-        let inputs = Path::new(env!("CARGO_MANIFEST_DIR")).join("inputs").read_dir();
+        let inputs = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("inputs").read_dir();
         for input in inputs.unwrap().map(Result::unwrap) {
             let name = input.file_name().into_string().unwrap();
             super::run(

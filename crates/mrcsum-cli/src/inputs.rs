@@ -9,6 +9,7 @@ use std::time::Duration;
 use mrcsum::formats::{Entries, Reader};
 
 use crate::console::Console;
+use crate::output_file::is_device;
 
 /// A pipe that stays open this long after its first record is taken to have more.
 const PIPE_WAIT: Duration = Duration::from_millis(250);
@@ -34,10 +35,7 @@ fn is_standard(path: &Path) -> bool {
 
 /// Whether the inputs can be read twice, and never have to be waited for.
 fn are_stored(inputs: &[PathBuf]) -> bool {
-    let is_stream = |path: &PathBuf| {
-        is_standard(path) || path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
-    };
-    !inputs.is_empty() && !inputs.iter().any(is_stream)
+    !inputs.is_empty() && !inputs.iter().any(|path| is_standard(path) || is_device(path))
 }
 
 /// Whether the `entries` of `inputs` are two or more, and the entries again.

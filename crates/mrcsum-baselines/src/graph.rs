@@ -1,6 +1,5 @@
 //! Summarizers that rank sentences by a random walk over their similarities.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use mrcsum_core::{Document, Length, Progress, Result, Selector, Summarizer, Summary};
@@ -64,14 +63,16 @@ impl Summarizer for TextRank {
 fn overlaps(terms: &Terms, block: Range<usize>) -> Vec<f32> {
     let size = block.len();
     let mut matrix = vec![0.0; size * size];
-    let mut earlier: HashMap<usize, Vec<usize>> = HashMap::new();
+    // Each term's latest entry in `holders`: a sentence that has it, and the entry before that.
+    let mut latest: Vec<Option<usize>> = vec![None; terms.terms().len()];
+    let mut holders: Vec<(usize, Option<usize>)> = Vec::new();
     let mut logs = Vec::with_capacity(size);
     for (i, content) in block.map(|sentence| terms.content(sentence)).enumerate() {
         logs.push((content.len().max(2) as f32).ln());
         for term in content {
-            let holders = earlier.entry(term).or_default();
-            holders.iter().for_each(|&j| matrix[i * size + j] += 1.0);
-            holders.push(i);
+            let earlier = std::iter::successors(latest[term], |&entry| holders[entry].1);
+            earlier.for_each(|entry| matrix[i * size + holders[entry].0] += 1.0);
+            holders.push((i, latest[term].replace(holders.len())));
         }
         for j in 0..i {
             matrix[i * size + j] /= logs[i] + logs[j];

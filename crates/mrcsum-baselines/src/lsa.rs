@@ -9,7 +9,8 @@ use crate::blocks;
 const DIMENSIONS: usize = 2;
 /// At 0, a few short sentences that repeat a word make a leading direction; at 0.5, the longest do.
 const LENGTH_POWER: f32 = 0.15;
-const ITERATIONS: usize = 60;
+const MAX_ITERATIONS: usize = 60;
+const TOLERANCE: f32 = 1e-5;
 
 /// Latent semantic analysis (Steinberger and Ježek, 2004): a sentence scores the length of its
 /// vector in the leading singular directions of the term-by-sentence matrix.
@@ -56,10 +57,14 @@ fn latent_lengths(mut gram: Vec<f32>, dimensions: usize) -> Vec<f32> {
         // An uneven start, which no eigenvector of a symmetric document is orthogonal to.
         let mut vector: Vec<f32> = (1..=size).map(|place| (place as f32).sqrt().recip()).collect();
         let mut value = 0.0;
-        for _ in 0..ITERATIONS {
-            vector = blocks::times(&gram, &vector);
-            value = vector.iter().map(|entry| entry * entry).sum::<f32>().sqrt();
-            vector.iter_mut().for_each(|entry| *entry /= value.max(1e-12));
+        for _ in 0..MAX_ITERATIONS {
+            let mut next = blocks::times(&gram, &vector);
+            value = next.iter().map(|entry| entry * entry).sum::<f32>().sqrt();
+            next.iter_mut().for_each(|entry| *entry /= value.max(1e-12));
+            let last = std::mem::replace(&mut vector, next);
+            if last.iter().zip(&vector).all(|(was, is)| (was - is).abs() < TOLERANCE) {
+                break;
+            }
         }
         for ((row, square), entry) in gram.chunks_mut(size).zip(&mut squares).zip(&vector) {
             *square += value * entry * entry;

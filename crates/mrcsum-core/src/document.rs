@@ -234,6 +234,14 @@ impl DocumentBuilder {
 
 /// `text` with each run of white space made one space, and none at its ends.
 pub fn collapse(text: &str) -> String {
+    // Nearly every sentence is so already. Without a branch, the test is vectorized.
+    let is_plain =
+        |last: u8, byte: u8| (byte > b' ') & (byte < 0x80) | (byte == b' ') & (last != b' ');
+    if let [b'!'..=b'~', rest @ .., b'!'..=b'~'] = text.as_bytes()
+        && text.bytes().zip(rest).fold(true, |plain, (last, &byte)| plain & is_plain(last, byte))
+    {
+        return text.into();
+    }
     let mut collapsed = String::with_capacity(text.len());
     for word in text.split_whitespace() {
         if !collapsed.is_empty() {
@@ -256,6 +264,15 @@ mod tests {
         builder.sentence(TextRange::new(7, 11)).unwrap();
         assert!(builder.sentence(TextRange::new(0, 6)).is_err());
         assert_eq!(builder.build().sentences()[0].text(), "Bar.");
+    }
+
+    #[test]
+    fn every_short_text_collapses_to_its_words() {
+        let alphabet = ["", "a", " ", "\t", "\u{a0}", "é"];
+        for number in 0..6_usize.pow(5) {
+            let text: String = (0..5).map(|at| alphabet[number / 6_usize.pow(at) % 6]).collect();
+            assert_eq!(collapse(&text), Vec::from_iter(text.split_whitespace()).join(" "));
+        }
     }
 
     #[test]

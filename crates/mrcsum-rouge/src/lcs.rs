@@ -3,27 +3,40 @@
 //! A column of the usual table is a bit vector over the reference: a bit is 0 where the length
 //! grows by one from the row above.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// A reference, indexed for comparing with many candidates.
 pub(crate) struct Pattern<'a> {
     tokens: &'a [u32],
-    /// For each token, the 64-bit words of the reference that hold it, and its bits in them.
-    matches: FxHashMap<u32, Vec<(usize, u64)>>,
+    /// For each token, the first of its `matches`.
+    first: FxHashMap<u32, usize>,
+    matches: Vec<Match>,
+}
+
+/// A token's bits in one 64-bit word of the reference, and its match in a later word.
+struct Match {
+    word: usize,
+    bits: u64,
+    next: Option<usize>,
 }
 
 impl<'a> Pattern<'a> {
     pub(crate) fn new(tokens: &'a [u32]) -> Self {
-        let mut matches: FxHashMap<u32, Vec<(usize, u64)>> = FxHashMap::default();
-        for (position, &token) in tokens.iter().enumerate() {
-            let (words, word, bit) =
-                (matches.entry(token).or_default(), position / 64, 1 << (position % 64));
-            match words.last_mut() {
-                Some((last, bits)) if *last == word => *bits |= bit,
-                _ => words.push((word, bit)),
+        // Most look-ups miss, which is quicker in a sparse table.
+        let mut first = FxHashMap::with_capacity_and_hasher(2 * tokens.len(), FxBuildHasher);
+        let mut matches: Vec<Match> = Vec::with_capacity(tokens.len());
+        for (position, &token) in tokens.iter().enumerate().rev() {
+            let (word, bits) = (position / 64, 1 << (position % 64));
+            let next: Option<usize> = first.get(&token).copied();
+            match next.filter(|&next| matches[next].word == word) {
+                Some(same) => matches[same].bits |= bits,
+                None => {
+                    first.insert(token, matches.len());
+                    matches.push(Match { word, bits, next });
+                }
             }
         }
-        Self { tokens, matches }
+        Self { tokens, first, matches }
     }
 
     fn first_column(&self) -> Vec<u64> {
@@ -31,10 +44,13 @@ impl<'a> Pattern<'a> {
     }
 
     fn advance(&self, column: &mut [u64], token: u32) {
-        let Some(matches) = self.matches.get(&token) else { return };
-        let (mut matches, mut carry) = (matches.iter().peekable(), false);
+        let Some(&first) = self.first.get(&token) else { return };
+        let (mut next, mut carry) = (Some(first), false);
         for (index, word) in column.iter_mut().enumerate() {
-            let bits = matches.next_if(|(at, _)| *at == index).map_or(0, |&(_, bits)| bits);
+            let mut bits = 0;
+            if let Some(found) = next.map(|at| &self.matches[at]).filter(|one| one.word == index) {
+                (bits, next) = (found.bits, found.next);
+            }
             let sum;
             (sum, carry) = word.carrying_add(*word & bits, carry);
             *word = sum | (*word & !bits);
@@ -54,18 +70,18 @@ impl<'a> Pattern<'a> {
     /// so two long texts do not need the whole table.
     pub(crate) fn mark(&self, candidate: &[u32], used: &mut [bool]) {
         const STRETCH: usize = 512;
-        let mut column = self.first_column();
-        let mut saved = vec![column.clone()];
+        let mut saved = vec![self.first_column()];
         for stretch in candidate[..candidate.len().saturating_sub(1)].chunks_exact(STRETCH) {
+            let mut column = saved[saved.len() - 1].clone();
             stretch.iter().for_each(|&token| self.advance(&mut column, token));
-            saved.push(column.clone());
+            saved.push(column);
         }
         let mut row = self.tokens.len();
         for (stretch, mut column) in candidate.chunks(STRETCH).zip(saved).rev() {
             let mut columns = Vec::with_capacity(stretch.len() * column.len());
             for &token in stretch {
                 self.advance(&mut column, token);
-                columns.extend_from_slice(&column);
+                column.iter().for_each(|&word| columns.push(word));
             }
             for (index, &token) in stretch.iter().enumerate().rev() {
                 let grows =

@@ -12,6 +12,7 @@
 //! ```
 
 mod lcs;
+mod numbering;
 mod reference;
 mod score;
 mod scorer;

@@ -1,4 +1,4 @@
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Score;
 use crate::lcs::Pattern;
@@ -53,7 +53,8 @@ pub(crate) struct Ngrams<'a> {
 
 impl<'a> Ngrams<'a> {
     pub(crate) fn new(n: usize, tokens: &'a [u32]) -> Self {
-        let (mut slots, mut counts) = (FxHashMap::default(), Vec::new());
+        let mut slots = FxHashMap::with_capacity_and_hasher(tokens.len(), FxBuildHasher);
+        let mut counts = Vec::with_capacity(tokens.len());
         for ngram in tokens.windows(n) {
             let slot = *slots.entry(ngram).or_insert(counts.len());
             counts.resize(slots.len(), 0);
@@ -63,7 +64,7 @@ impl<'a> Ngrams<'a> {
     }
 
     /// An n-gram counts as often as the text with fewer of it has it.
-    pub(crate) fn shared(&self, other: &[u32]) -> usize {
+    fn shared(&self, other: &[u32]) -> usize {
         let mut unmatched = self.counts.clone();
         let slots = other.windows(self.n).filter_map(|ngram| self.slots.get(ngram));
         slots

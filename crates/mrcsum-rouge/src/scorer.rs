@@ -1,10 +1,7 @@
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use crate::lcs::Pattern;
 use crate::reference::Ngrams;
-use crate::tokenizer::with_stem;
 use crate::{AnyScript, Compatible, Reference, Score, Scores, Tokenizer, is_non_latin};
 
 /// Scores a candidate summary against a reference. A line of either is a sentence.
@@ -68,19 +65,7 @@ impl Rouge {
         tokenizer: &dyn Tokenizer,
         texts: impl IntoIterator<Item = &'a str>,
     ) -> Vec<Vec<u32>> {
-        let mut ids: FxHashMap<String, u32> = FxHashMap::default();
-        let number = |text| {
-            let mut tokens = Vec::new();
-            let mut push = |token: &str| {
-                let (known, next) = (ids.get(token).copied(), ids.len() as u32);
-                tokens.push(known.unwrap_or_else(|| *ids.entry(token.into()).or_insert(next)));
-            };
-            tokenizer.tokenize(text, &mut |token| {
-                if self.stems { with_stem(token, &mut push) } else { push(token) }
-            });
-            tokens
-        };
-        texts.into_iter().map(number).collect()
+        crate::numbering::number(tokenizer, self.stems, texts)
     }
 
     /// ROUGE-1, -2, -L and -Lsum. An empty text scores 0.
@@ -88,8 +73,7 @@ impl Rouge {
         let (reference_lines, candidate_lines) = self.lines(reference, candidate);
         let (reference, candidate) = (reference_lines.concat(), candidate_lines.concat());
         let indexed = Reference::new(&reference);
-        let union =
-            Ngrams::new(1, &candidate).shared(&union_lcs(&reference_lines, &candidate_lines));
+        let union = shared_tokens(&candidate, &union_lcs(&reference_lines, &candidate_lines));
         Scores {
             rouge1: indexed.rouge_1(&candidate),
             rouge2: indexed.rouge_2(&candidate),
@@ -113,6 +97,17 @@ impl Rouge {
         let candidate = lines.split_off(reference.split('\n').count());
         (lines, candidate)
     }
+}
+
+/// How many of `tokens` are among the `available`, each of which serves once.
+fn shared_tokens(available: &[u32], tokens: &[u32]) -> usize {
+    let mut left = vec![0_i64; available.iter().chain(tokens).max().map_or(0, |&n| n as usize + 1)];
+    available.iter().for_each(|&token| left[token as usize] += 1);
+    let takes = |&&token: &&u32| {
+        left[token as usize] -= 1;
+        left[token as usize] >= 0
+    };
+    tokens.iter().filter(takes).count()
 }
 
 /// The reference's tokens that are in their line's subsequence with any line of the candidate.

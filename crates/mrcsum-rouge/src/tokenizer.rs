@@ -1,8 +1,3 @@
-use std::cell::RefCell;
-use std::sync::LazyLock;
-
-use nltk_porter::{Mode, PorterStemmer};
-use rustc_hash::FxHashMap;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 /// Cuts text into the units that ROUGE counts.
@@ -24,10 +19,13 @@ impl Tokenizer for Compatible {
     }
 
     fn tokenize(&self, text: &str, emit: &mut dyn FnMut(&str)) {
-        let text = text.to_lowercase();
-        text.split(|c: char| !c.is_ascii_alphanumeric())
-            .filter(|token| !token.is_empty())
-            .for_each(emit);
+        let (text, mut start) = (text.to_lowercase(), 0);
+        for run in text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()) {
+            if !run.is_empty() {
+                emit(&text[start..start + run.len()]);
+            }
+            start += run.len() + 1;
+        }
     }
 }
 
@@ -93,26 +91,4 @@ pub fn is_non_latin(text: &str) -> bool {
         |c: &char| matches!(u32::from(*c), 0..=0x02ff | 0x1e00..=0x1eff | 0xfb00..=0xfb06);
     let letters = || text.chars().filter(|c| c.is_alphabetic());
     5 * letters().filter(|c| !is_latin(c)).count() > letters().count()
-}
-
-/// Calls `emit` with the token as `rouge-score` stems it: by NLTK's Porter, if over 3 characters.
-pub(crate) fn with_stem(token: &str, emit: &mut dyn FnMut(&str)) {
-    const CACHED_WORDS: usize = 50_000;
-    static STEMMER: LazyLock<PorterStemmer> = LazyLock::new(|| PorterStemmer::new(Mode::Nltk));
-    thread_local! {
-        static STEMS: RefCell<FxHashMap<String, std::rc::Rc<str>>> = RefCell::default();
-    }
-    if token.len() <= 3 || !token.is_ascii() {
-        return emit(token);
-    }
-    let stem = STEMS.with_borrow_mut(|stems| {
-        if stems.len() >= CACHED_WORDS {
-            stems.clear();
-        }
-        let known = stems.get(token).cloned();
-        known.unwrap_or_else(|| {
-            stems.entry(token.into()).or_insert(STEMMER.stem(token).into()).clone()
-        })
-    });
-    emit(&stem);
 }

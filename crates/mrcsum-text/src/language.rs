@@ -39,8 +39,10 @@ impl Language {
         }
         let words = || sample.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
         let hits = |list: &[&str]| words().filter(|word| list.contains(word)).count();
-        // Nearly all English ends here, which saves the detector's time.
-        if 12 * hits(&["the", "and", "of", "that", "with", "it", "this", "for"]) > words().count() {
+        // Nearly all English has over a twelfth of these, which saves the detector's time.
+        let is_common =
+            |word| matches!(word, "the" | "and" | "of" | "that" | "with" | "it" | "this" | "for");
+        if words().map(|word| if is_common(word) { 11 } else { -1 }).sum::<i32>() > 0 {
             return Self::English;
         }
         let found = whatlang::detect(&sample)

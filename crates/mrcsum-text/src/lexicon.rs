@@ -12,7 +12,7 @@ use crate::language::Language;
 
 /// Stemming takes most of the time of analysis, and words repeat across documents.
 const CACHED_WORDS: usize = 60_000;
-/// Longer runs of letters are not words, and would only bloat the cache.
+/// Longer runs of letters are not words, and are not stemmed.
 const LONGEST_WORD: usize = 40;
 
 /// Where no stemmer is at hand, this many letters stand for a word.
@@ -29,7 +29,8 @@ static STOP_WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
 });
 
 thread_local! {
-    static CACHE: RefCell<FxHashMap<Box<str>, Lexeme>> = RefCell::default();
+    /// By a word's bytes as one number, which is far quicker to compare. Few words are too long.
+    static CACHE: RefCell<FxHashMap<u128, Lexeme>> = RefCell::default();
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -79,16 +80,15 @@ fn english(word: &str) -> Lexeme {
     if word.len() > LONGEST_WORD {
         return Lexeme::new(word, false);
     }
+    if word.len() > size_of::<u128>() {
+        return analyze(word);
+    }
+    let key = word.bytes().fold(0, |key, byte| key << 8 | u128::from(byte));
     CACHE.with_borrow_mut(|cache| {
-        if let Some(lexeme) = cache.get(word) {
-            return lexeme.clone();
-        }
         if cache.len() >= CACHED_WORDS {
             cache.clear();
         }
-        let lexeme = analyze(word);
-        cache.insert(word.into(), lexeme.clone());
-        lexeme
+        cache.entry(key).or_insert_with(|| analyze(word)).clone()
     })
 }
 

@@ -43,7 +43,7 @@ impl OutputFlags {
         let settings: Settings = named.collect();
         let (file, entries) = match self.resume {
             true => OutputFile::resume(path, &settings, entries, console)?,
-            false => (OutputFile::create(path, &settings)?, entries),
+            false => (OutputFile::create(path, &settings, console)?, entries),
         };
         Ok((Destination::File(file), entries))
     }

@@ -85,7 +85,7 @@ impl Journal {
         output.with_file_name(format!(".{name}.resume"))
     }
 
-    pub(crate) fn create(output: &Path, settings: &Settings) -> Outcome<Self> {
+    pub(crate) fn create(output: &Path, settings: &Settings) -> mrcsum::Result<Self> {
         let path = Self::path(output);
         let file = File::create(&path).map_err(|error| Error::io(&path, error))?;
         let mut journal = Self { path, file, kept: None };
@@ -122,10 +122,10 @@ impl Journal {
         Ok(Some(Self { path, file, kept: Some(length) }))
     }
 
-    pub(crate) fn write(&mut self, row: &impl Serialize) -> Outcome {
+    pub(crate) fn write(&mut self, row: &impl Serialize) -> mrcsum::Result<()> {
         (self.kept.take().map_or(Ok(()), |length| self.file.set_len(length)))
             .and_then(|()| self.file.write_all(crate::json::line(row).as_bytes()))
-            .map_err(|error| Error::io(&self.path, error).into())
+            .map_err(|error| Error::io(&self.path, error))
     }
 
     pub(crate) fn remove(self) -> Outcome {

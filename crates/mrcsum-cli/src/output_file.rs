@@ -45,16 +45,23 @@ fn open(path: &Path) -> Outcome<File> {
     }
 }
 
+/// A file can be writable in a folder that is not, and is then resumed by comparing.
+fn begin_journal(path: &Path, settings: &Settings, console: &Console) -> Option<Journal> {
+    let warn = |error: &Error| {
+        console.warn(format_args!("{error}; without it, --resume computes everything again"));
+    };
+    Journal::create(path, settings).inspect_err(warn).ok()
+}
+
 impl OutputFile {
-    pub(crate) fn create(path: &Path, settings: &Settings) -> Outcome<Self> {
+    pub(crate) fn create(path: &Path, settings: &Settings, console: &Console) -> Outcome<Self> {
         let failed = |error| Error::io(path, error);
         let (file, journal) = if is_device(path) {
             (File::create(path).map_err(failed)?, None)
         } else {
             let file = open(path)?;
             file.set_len(0).map_err(failed)?;
-            // A file can be writable in a folder that is not, and is then resumed by comparing.
-            (file, Journal::create(path, settings).ok())
+            (file, begin_journal(path, settings, console))
         };
         Ok(Self {
             path: path.into(),
@@ -105,7 +112,7 @@ impl OutputFile {
             console.note(format_args!("resuming after {skipped} documents"));
         }
         let began_journal = journal.is_none();
-        let journal = journal.or_else(|| Journal::create(path, settings).ok());
+        let journal = journal.or_else(|| begin_journal(path, settings, console));
         file.set_len(existing)
             .and_then(|()| file.seek(SeekFrom::Start(position)))
             .map_err(failed)?;
@@ -154,7 +161,7 @@ impl OutputFile {
     /// Notes that the entry with this checksum is done, or has failed.
     pub(crate) fn mark(&mut self, input: String, error: Option<&Error>) -> Outcome {
         let mark = Mark::new(input, self.position, std::mem::take(&mut self.digest), error);
-        self.journal.as_mut().map_or(Ok(()), |journal| journal.write(&mark))
+        Ok(self.journal.as_mut().map_or(Ok(()), |journal| journal.write(&mark))?)
     }
 
     /// The journal stays if `--resume` was given, so that the same command can be run again, or if

@@ -16,6 +16,16 @@ pub enum Length {
 }
 
 impl Length {
+    /// The number of sentences that it asks of a document with `total`, if it fixes one.
+    #[doc(hidden)]
+    pub fn sentences_of(self, total: usize) -> Option<usize> {
+        match self {
+            Self::Sentences(count) => Some(count),
+            Self::Ratio(ratio) => Some(((ratio * total as f64).round() as usize).max(1)),
+            Self::Auto | Self::Words(_) => None,
+        }
+    }
+
     /// Fails with [`ErrorKind::Setting`] if no summary can have this length.
     pub fn validate(self) -> Result<Self> {
         let problem = match self {

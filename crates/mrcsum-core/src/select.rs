@@ -93,10 +93,9 @@ impl<'a> Selector<'a> {
                 budget =
                     self.free.max_words.max(words().filter(|&words| words > 0).min().unwrap_or(0));
             }
-            Length::Sentences(count) => (required, allowed) = (count, count),
             Length::Words(words) => budget = words,
-            Length::Ratio(ratio) => {
-                required = ((ratio * sentences.len() as f64).round() as usize).max(1);
+            fixed => {
+                required = fixed.sentences_of(sentences.len()).unwrap_or(required);
                 allowed = required;
             }
         }

@@ -165,10 +165,8 @@ impl<'a> Evaluation<'a> {
     fn greedy(&self, document: &Document) -> Greedy {
         let all = document.sentences().len();
         match self.length {
-            Length::Sentences(count) => Greedy::new(count),
-            Length::Ratio(ratio) => Greedy::new(((ratio * all as f64).round() as usize).max(1)),
             Length::Words(words) => Greedy::new(all).with_max_words(words),
-            _ => Greedy::new(all),
+            length => Greedy::new(length.sentences_of(all).unwrap_or(all)),
         }
     }
 }

@@ -146,6 +146,14 @@ fn a_killed_run_is_finished_and_a_clean_one_leaves_no_journal() {
 }
 
 #[test]
+fn a_journal_that_cannot_be_made_is_warned_of() {
+    let sandbox = Sandbox::new(&[("a.txt", "The pier closed.")]);
+    std::fs::create_dir(sandbox.path(".out.resume")).unwrap();
+    sandbox.run("summarize a.txt -m lead -o out").ends(0, &[".out.resume", "--resume computes"]);
+    assert_eq!(sandbox.read("out"), "The pier closed.\n");
+}
+
+#[test]
 fn a_stored_journal_is_resumed() {
     let sandbox = Sandbox::new(&[]);
     for (stored, name) in

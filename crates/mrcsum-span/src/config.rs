@@ -17,6 +17,9 @@ pub struct HeadConfig {
     /// Whether equation 6's scores are divided by the root of the encoder's width. Unscaled, a fresh
     /// query GRU picks single tokens at random, which a frozen encoder cannot make up for.
     pub scaled_attention: bool,
+    /// The weight of a [`TokenScorer`](crate::TokenScorer)'s loss. Without one the head has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub token_loss: Option<f32>,
     /// Whether there is a span matrix. Without one, only starts and ends are learned.
     pub span_matrix: bool,
     /// The most sentences in one span. The bound keeps the span matrix linear in the document.
@@ -35,6 +38,7 @@ impl Default for HeadConfig {
             any_language: false,
             context: false,
             scaled_attention: false,
+            token_loss: None,
             span_matrix: true,
             max_span: 4,
             vector_dropout: 0.1,
@@ -52,6 +56,11 @@ impl HeadConfig {
             "head.surface_features needs a head.width"
         } else if self.width.is_some_and(|width| !(2..=4096).contains(&width) || width % 2 == 1) {
             "head.width must be an even number from 2 to 4096"
+        } else if self
+            .token_loss
+            .is_some_and(|weight| !(has_encoder && weight > 0.0 && weight <= 1.0))
+        {
+            "head.token_loss needs an encoder, and must be above 0 and at most 1"
         } else if !(1..=64).contains(&self.max_span) {
             "head.max_span must be from 1 to 64"
         } else if ![self.dropout, self.vector_dropout].iter().all(|rate| (0.0..1.0).contains(rate))

@@ -1,11 +1,12 @@
-use mrcsum_nn::candle::{Result, Tensor};
-use mrcsum_nn::{BiGru, Params, Pass, SentenceInput, dropout};
+use mrcsum_nn::candle::{Result, Tensor, bail};
+use mrcsum_nn::{BiGru, Init, Linear, Params, Pass, SentenceInput, dropout};
 
-use crate::{HeadConfig, HeadInputs, Pooled};
+use crate::{HeadConfig, HeadInputs, Pooled, TokenScorer};
 
 /// What mrcsum adds to the paper's sentence vectors. A recipe turns each part on.
 pub(crate) struct Enrichment {
     input: SentenceInput,
+    tokens: Option<Linear>,
     /// The paper's encoder sees one window. This carries context from one to the next.
     context: Option<BiGru>,
     dropout: f32,
@@ -25,9 +26,15 @@ impl Enrichment {
             config.surface_features.then_some(inputs.features),
             width,
         )?;
+        // From 0, so that a head started from one without it begins as good as that one.
+        let tokens = |_| {
+            let scope = [params.scope("from_tokens")];
+            Linear::fused(&scope, TokenScorer::OUTPUTS, width, Init::Constant(0.0))
+        };
         let context = || BiGru::new(&params.scope("context"), width, width / 2);
         Ok(Self {
             input: input.with_dropout(config.vector_dropout, config.dropout),
+            tokens: config.token_loss.map(tokens).transpose()?,
             context: config.context.then(context).transpose()?,
             dropout: config.dropout,
         })
@@ -45,6 +52,11 @@ impl Enrichment {
             features,
             pass,
         )?;
+        let hidden = match (&self.tokens, pooled.and_then(|pooled| pooled.tokens.as_ref())) {
+            (Some(layer), Some(tokens)) => (hidden + layer.forward(tokens)?)?,
+            (Some(_), None) => bail!("the head lacks its token scores"),
+            (None, _) => hidden,
+        };
         match &self.context {
             Some(context) => {
                 &hidden + dropout(&context.states(&hidden)?, self.dropout, pass.at(2))?

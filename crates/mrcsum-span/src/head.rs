@@ -3,11 +3,12 @@ use mrcsum_nn::{Linear, Params, Pass};
 
 use crate::enrichment::Enrichment;
 use crate::matrix::{self, SpanMatrix};
-use crate::{HeadConfig, HeadInputs, Pooled, SentencePooler, SpanLogits};
+use crate::{HeadConfig, HeadInputs, Pooled, SentencePooler, SpanLogits, TokenScorer};
 
 /// All of MRCSum above the encoder.
 pub struct SpanHead {
     pooler: Option<SentencePooler>,
+    tokens: Option<TokenScorer>,
     enrichment: Enrichment,
     /// `T_start` and `T_end` of equation 7. A softmax over two classes is a sigmoid of one logit.
     start: Linear,
@@ -35,9 +36,11 @@ impl SpanHead {
                 config.scaled_attention,
             )
         };
+        let tokens = |(width, weight)| TokenScorer::new(&params.scope("tokens"), width, weight);
         let matrix = || SpanMatrix::new(&params.scope("span"), width, config.max_span);
         Ok(Self {
             pooler: inputs.encoder.map(pooler).transpose()?,
+            tokens: inputs.encoder.zip(config.token_loss).map(tokens).transpose()?,
             enrichment: Enrichment::new(params, config, inputs, width)?,
             start: Linear::new(&params.scope("start"), width, 1)?,
             end: Linear::new(&params.scope("end"), width, 1)?,
@@ -49,6 +52,11 @@ impl SpanHead {
     /// What turns an encoder's states into sentence vectors. A head without an encoder has none.
     pub fn pooler(&self) -> Option<&SentencePooler> {
         self.pooler.as_ref()
+    }
+
+    /// What each window's states must also go through, if the head has a `token_loss`.
+    pub fn token_scorer(&self) -> Option<&TokenScorer> {
+        self.tokens.as_ref()
     }
 
     /// Scores every start, end and span, from the sentences' vectors and their surface `features`,

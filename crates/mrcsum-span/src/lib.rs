@@ -3,7 +3,7 @@
 //!
 //! ```text
 //! token states -> SentencePooler (eq. 2, 5, 6) -> sentence vectors
-//!              -> Enrichment (optional: surface features, a layer across sentences)
+//!              -> Enrichment (optional: surface features, a TokenScorer, a layer across sentences)
 //!              -> boundary classifiers (eq. 7) and SpanMatrix (eq. 9) -> SpanLogits
 //! SpanLogits   -> sentence scores, or with SpanLabels the loss (eq. 10 to 12)
 //! ```
@@ -30,8 +30,10 @@ mod head;
 mod logits;
 mod matrix;
 mod pooler;
+mod tokens;
 
 pub use config::{HeadConfig, HeadInputs};
 pub use head::SpanHead;
 pub use logits::SpanLogits;
 pub use pooler::{Pooled, SentencePooler};
+pub use tokens::TokenScorer;

@@ -22,6 +22,8 @@ pub struct Pooled {
     pub(crate) sentences: Tensor,
     /// The mean state of the query's tokens in each sentence's window: `[sentences, d]`.
     pub(crate) queries: Tensor,
+    /// What a [`TokenScorer`](crate::TokenScorer) made of each sentence.
+    pub(crate) tokens: Option<Tensor>,
 }
 
 impl SentencePooler {
@@ -71,7 +73,7 @@ impl SentencePooler {
         };
         let sentences = attentive_pool(&self.backend, states, &(query * self.scale)?, sentences)?;
         let queries = words.mean_keepdim(0)?.broadcast_as(sentences.shape())?;
-        Ok(Pooled { sentences, queries })
+        Ok(Pooled { sentences, queries, tokens: None })
     }
 }
 
@@ -79,13 +81,12 @@ impl Pooled {
     /// Joins windows. `owners` is the sentence of each of their rows, ascending from 0: a sentence
     /// that was read in pieces gets their mean.
     pub fn join(windows: &[Self], owners: &[usize]) -> Result<Self> {
-        let join = |part: fn(&Self) -> &Tensor| {
-            let rows = Tensor::cat(&windows.iter().map(part).collect::<Vec<_>>(), 0)?;
-            mean_by_owner(&rows, owners)
-        };
+        let join = |rows: Vec<&Tensor>| mean_by_owner(&Tensor::cat(&rows, 0)?, owners);
+        let tokens: Option<Vec<_>> = windows.iter().map(|window| window.tokens.as_ref()).collect();
         Ok(Self {
-            sentences: join(|window| &window.sentences)?,
-            queries: join(|window| &window.queries)?,
+            sentences: join(windows.iter().map(|window| &window.sentences).collect())?,
+            queries: join(windows.iter().map(|window| &window.queries).collect())?,
+            tokens: tokens.map(join).transpose()?,
         })
     }
 }

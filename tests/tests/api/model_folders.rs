@@ -36,16 +36,17 @@ fn scores(model: &Model, document: &Document) -> Vec<f32> {
 
 #[test]
 fn version_1_models_give_the_scores_that_they_gave() {
-    assert_gives_its_scores("");
-    assert_gives_its_scores("tstr-");
+    assert_gives_its_scores("", "labels.jsonl");
+    assert_gives_its_scores("tstr-", "tstr-labels.jsonl");
+    assert_gives_its_scores("tokens-", "labels.jsonl");
 }
 
-fn assert_gives_its_scores(kind: &str) {
+fn assert_gives_its_scores(kind: &str, labels: &str) {
     let stored = |name: &str| fixture(&format!("stored/v1/{kind}{name}"));
     let model = load(&stored("model")).unwrap();
     let rows = std::fs::read_to_string(stored("summaries.jsonl")).unwrap();
     let documents: Vec<_> = Reader::new()
-        .open(stored("labels.jsonl"))
+        .open(fixture("stored/v1").join(labels))
         .map(|entry| entry.unwrap().parse().unwrap())
         .collect();
     assert_eq!(documents.len(), rows.lines().count());

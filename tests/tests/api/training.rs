@@ -90,6 +90,21 @@ fn each_kind_of_model_learns_a_rule_and_stores_only_what_changed() {
 }
 
 #[test]
+fn a_token_loss_is_learned_beside_the_sentences() {
+    let bench = Workbench::new();
+    let recipe = |encoder: &str| toy_recipe(encoder).replace("[head]", "[head]\ntoken_loss = 1");
+    let encoder = tiny_encoder("{ lora = { rank = 2, alpha = 4 } }");
+    bench.training(&recipe(&encoder)).run(bench.path("model")).unwrap();
+    assert!(correct(&load(&bench.path("model"))) >= 24);
+    let metrics = std::fs::read_to_string(bench.path("model/metrics.jsonl")).unwrap();
+    let loss = |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["loss"].as_f64();
+    let losses: Vec<f64> = metrics.lines().filter_map(loss).collect();
+    // Six sentences alone start near 16.
+    assert!(losses[0] > 100.0 && losses[59] < 0.7 * losses[0], "{losses:?}");
+    assert_fails(recipe("").parse::<mrcsum::Recipe>(), &["head.token_loss needs an encoder"]);
+}
+
+#[test]
 fn a_fine_tuned_encoder_is_handed_on_or_refused() {
     let bench = Workbench::new();
     let run = |init: &str, encoder: String, output: &str| {

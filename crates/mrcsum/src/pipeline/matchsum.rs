@@ -3,7 +3,6 @@ use std::sync::Arc;
 
 use mrcsum_baselines::{MatchSum, MatchSumConfig};
 use mrcsum_core::{Document, Result};
-use mrcsum_encoder::Window;
 use mrcsum_nn::candle::Tensor;
 use mrcsum_nn::{Encoder, OrCompute, Params, Pass};
 use mrcsum_rouge::Rouge;
@@ -98,9 +97,7 @@ impl Network for MatchSumNetwork {
     }
 
     fn inputs(&self, block: &Block) -> Result<Vec<Input<'_>>> {
-        let input =
-            |window: &Window| Input { encoder: &*self.encoder, sequence: window.sequence() };
-        Ok(block.all_windows().map(input).collect())
+        Ok(block.inputs(&*self.encoder))
     }
 
     fn scores(&self, block: &Block, states: States<'_>) -> Result<Vec<f32>> {

@@ -9,6 +9,7 @@ mod lazy;
 mod marked;
 mod matchsum;
 mod network;
+mod ngrams;
 mod preprocess;
 mod sidenet;
 mod span;

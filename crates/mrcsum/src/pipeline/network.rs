@@ -50,6 +50,9 @@ pub(crate) struct Block {
     pub(crate) sentences: Range<usize>,
     pub(crate) windows: Vec<Window>,
     pub(super) features: Option<Tensor>,
+    /// For a token scorer, by window.
+    pub(super) token_features: Vec<Tensor>,
+    pub(super) token_targets: Vec<Vec<f32>>,
     pub(super) topics: Vec<usize>,
     pub(super) sections: Vec<SectionKind>,
     /// It has no windows where its vectors can be taken from this block's.
@@ -75,6 +78,11 @@ impl Block {
     pub(crate) fn all_windows(&self) -> impl Iterator<Item = &Window> {
         let introduction = self.introduction.iter().flat_map(|block| &block.windows);
         self.windows.iter().chain(introduction).chain(&self.apart)
+    }
+
+    /// [`Self::all_windows`], each as it is for the one `encoder`.
+    pub(super) fn inputs<'a>(&self, encoder: &'a dyn Encoder) -> Vec<Input<'a>> {
+        self.all_windows().map(|window| Input { encoder, sequence: window.sequence() }).collect()
     }
 
     /// Packs its sentences into windows. If only the first `most` are read, it ends with those.
@@ -106,6 +114,8 @@ impl Block {
     /// Drops all but the first `count` windows, and the sentences that those do not reach.
     pub(crate) fn keep_windows(&mut self, count: usize) -> Result<()> {
         self.windows.truncate(count);
+        self.token_features.truncate(count);
+        self.token_targets.truncate(count);
         let read = self.owners().last().map_or(self.sentences.len(), |last| last + 1);
         self.sentences.end = self.sentences.start + read;
         let features = self.features.as_ref().map(|features| features.narrow(0, 0, read));

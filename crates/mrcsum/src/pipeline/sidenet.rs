@@ -3,7 +3,6 @@ use std::sync::Arc;
 
 use mrcsum_baselines::{SideNet, SideNetConfig};
 use mrcsum_core::{Document, Result};
-use mrcsum_encoder::Window;
 use mrcsum_nn::candle::Tensor;
 use mrcsum_nn::{Backend, Encoder, OrCompute, Params, Pass, binary_cross_entropy};
 use mrcsum_tstr::Pooling;
@@ -58,9 +57,7 @@ impl Network for SideNetwork {
     }
 
     fn inputs(&self, block: &Block) -> Result<Vec<Input<'_>>> {
-        let input =
-            |window: &Window| Input { encoder: &*self.encoder, sequence: window.sequence() };
-        Ok(block.all_windows().map(input).collect())
+        Ok(block.inputs(&*self.encoder))
     }
 
     fn scores(&self, block: &Block, states: States<'_>) -> Result<Vec<f32>> {

@@ -3,13 +3,13 @@ use std::sync::Arc;
 
 use mrcsum_core::{Document, Result, SpanLabels};
 use mrcsum_encoder::{Tuning, Window, WindowPlanner};
-use mrcsum_nn::candle::Tensor;
+use mrcsum_nn::candle::{Device, Tensor};
 use mrcsum_nn::{Encoder, OrCompute, Params, Pass, Sequence};
-use mrcsum_span::{HeadInputs, Pooled, SpanHead, SpanLogits};
+use mrcsum_span::{HeadInputs, Pooled, SpanHead, SpanLogits, TokenScorer};
 use rayon::prelude::*;
 
 use super::network::tokenize;
-use super::{Block, Input, Labels, Network, Prepared, Preprocessor, States};
+use super::{Block, Input, Labels, Network, Prepared, Preprocessor, States, ngrams};
 
 /// MRCSum.
 pub(super) struct SpanNetwork {
@@ -46,21 +46,43 @@ impl SpanNetwork {
         })
     }
 
-    /// Each window is pooled as soon as it is encoded.
-    fn forward(&self, block: &Block, pass: Pass, states: States<'_>) -> Result<SpanLogits> {
-        let mut pooled = None;
+    /// The logits of the spans and, with a token scorer, of each window's tokens. A window is pooled
+    /// as soon as it is encoded.
+    fn forward(
+        &self,
+        block: &Block,
+        pass: Pass,
+        states: States<'_>,
+    ) -> Result<(SpanLogits, Vec<Option<Tensor>>)> {
+        let (mut pooled, mut tokens) = (None, Vec::new());
         if let Some(pooler) = self.head.pooler() {
             let topics = pooler.topic_vectors(&block.topics).or_compute()?;
             let topics = topics.as_ref().filter(|_| !self.encodes_topics);
             let pool = |(index, window): (usize, &Window)| {
-                let states = states(index, pass.at(1 + index))?;
-                pooler.pool(&states, window.query(), topics, window.pieces()).or_compute()
+                let (states, pieces) = (states(index, pass.at(1 + index))?, window.pieces());
+                let mut pooled =
+                    pooler.pool(&states, window.query(), topics, pieces).or_compute()?;
+                let tokens = (self.head.token_scorer().zip(block.token_features.get(index)))
+                    .map(|(scorer, features)| scorer.score(&states, features, pieces, &mut pooled));
+                Ok((pooled, tokens.transpose().or_compute()?))
             };
-            let windows: Vec<_> =
+            let windows: Vec<_>;
+            (windows, tokens) =
                 block.windows.par_iter().enumerate().map(pool).collect::<Result<_>>()?;
             pooled = Some(Pooled::join(&windows, &block.owners()).or_compute()?);
         }
-        self.head.forward(pooled.as_ref(), block.features.as_ref(), pass.at(0)).or_compute()
+        let spans = self.head.forward(pooled.as_ref(), block.features.as_ref(), pass.at(0));
+        Ok((spans.or_compute()?, tokens))
+    }
+
+    fn span_loss(&self, logits: &SpanLogits, block: &Block, labels: &Labels) -> Result<Tensor> {
+        if labels.targets.iter().any(|target| target.fract() != 0.0) {
+            return logits.soft_loss(&labels.targets[block.sentences.clone()]).or_compute();
+        }
+        let within = labels.extract.iter().filter(|index| block.sentences.contains(index));
+        let labels =
+            SpanLabels::new(within.map(|index| index - block.sentences.start), self.max_span);
+        logits.loss(&labels).or_compute()
     }
 }
 
@@ -89,8 +111,20 @@ impl Network for SpanNetwork {
             let planner = WindowPlanner::new(markers, &query, self.window);
             block.plan(document, encoder, &planner, preprocessor.config.max_windows())?;
         }
+        if self.head.token_scorer().is_some() {
+            let rows = |values| Tensor::from_vec(values, ((), TokenScorer::FEATURES), &Device::Cpu);
+            let features = ngrams::features(&block.windows).into_iter().map(rows);
+            block.token_features = features.collect::<std::result::Result<_, _>>().or_compute()?;
+        }
         block.features = preprocessor.features(prepared, &block.sentences)?;
         Ok(block)
+    }
+
+    fn teach(&self, block: &mut Block, _: &Document, reference: &str) -> Result<()> {
+        if let (Some(encoder), Some(_)) = (self.encoder.as_deref(), self.head.token_scorer()) {
+            block.token_targets = ngrams::targets(&block.windows, &tokenize(encoder, reference)?);
+        }
+        Ok(())
     }
 
     fn inputs(&self, block: &Block) -> Result<Vec<Input<'_>>> {
@@ -108,7 +142,7 @@ impl Network for SpanNetwork {
     }
 
     fn scores(&self, block: &Block, states: States<'_>) -> Result<Vec<f32>> {
-        self.forward(block, Pass::INFERENCE, states)?.sentence_scores().or_compute()
+        self.forward(block, Pass::INFERENCE, states)?.0.sentence_scores().or_compute()
     }
 
     fn loss(
@@ -118,13 +152,13 @@ impl Network for SpanNetwork {
         pass: Pass,
         states: States<'_>,
     ) -> Result<Tensor> {
-        let logits = self.forward(block, pass, states)?;
-        if labels.targets.iter().any(|target| target.fract() != 0.0) {
-            return logits.soft_loss(&labels.targets[block.sentences.clone()]).or_compute();
+        let (spans, tokens) = self.forward(block, pass, states)?;
+        let mut loss = self.span_loss(&spans, block, labels)?;
+        if let Some(scorer) = self.head.token_scorer() {
+            for (logits, targets) in tokens.iter().flatten().zip(&block.token_targets) {
+                loss = scorer.loss(logits, targets).and_then(|more| loss + more).or_compute()?;
+            }
         }
-        let within = labels.extract.iter().filter(|index| block.sentences.contains(index));
-        let labels =
-            SpanLabels::new(within.map(|index| index - block.sentences.start), self.max_span);
-        logits.loss(&labels).or_compute()
+        Ok(loss)
     }
 }

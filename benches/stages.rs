@@ -59,7 +59,7 @@ fn queries(c: &mut Criterion, article: &Document) {
 
 fn minilm(tuning: Tuning, params: &Params) -> Transformer {
     let source = Source::hub("sentence-transformers/all-MiniLM-L6-v2", "main").unwrap();
-    Transformer::load(&source.locate(&Silent).unwrap(), tuning, params).unwrap()
+    Transformer::load(source.locate(&Silent).unwrap(), tuning, params).unwrap()
 }
 
 fn encoding(c: &mut Criterion, article: &Document) {

@@ -12,7 +12,7 @@ fn main() -> Result<()> {
     let documents: Vec<_> = documents.collect::<Result<_>>()?;
 
     // A model's vocabulary tells TextRank which words are common everywhere.
-    let textrank = TextRank::with_vocabulary(Loader::new().vocabulary("lite")?);
+    let textrank = TextRank::new().with_vocabulary(Loader::new().vocabulary("lite")?);
     for document in &documents {
         let keywords = textrank.keywords(document, 5)?;
         println!("{}: {:?}", document.id(), Vec::from_iter(keywords.iter().map(Keyword::text)));

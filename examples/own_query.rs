@@ -15,7 +15,8 @@ impl QueryGenerator for Interests {
 }
 
 fn main() -> Result<()> {
-    let model = Loader::new().with_queries(Arc::new(Interests("ferry passengers"))).load("lite")?;
+    let model =
+        Loader::new().with_query_generator(Arc::new(Interests("ferry passengers"))).load("lite")?;
     let summary = model.summarize_text(include_str!("data/article.txt"), Length::Sentences(2))?;
     println!("query: {}\n{summary}", summary.query().unwrap_or(""));
     Ok(())

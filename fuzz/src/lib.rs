@@ -117,7 +117,7 @@ fn model_folder(data: &[u8]) {
     }
     std::fs::write(root.path().join(name), bytes).expect("a file");
     let loader = Loader::new().with_encoder_folder(root.path().join("encoder"));
-    if let Ok(model) = loader.load(&root.path().join(model).to_string_lossy()) {
+    if let Ok(model) = loader.load(root.path().join(model)) {
         let _ = model.summarize_text(TEXT, Length::Auto);
     }
 }

@@ -106,7 +106,7 @@ impl Study {
     }
 
     pub fn baseline(&self, label: &str) -> Result<Row> {
-        self.score(label, vec![Model::load(&label.to_lowercase())?])
+        self.score(label, vec![Model::load(label.to_lowercase())?])
     }
 
     pub fn oracle(&self) -> Result<Row> {

@@ -48,5 +48,5 @@ pub use words::{KoreanAnalyzer, WordClass};
 pub use {
     atomic::{write_atomically, write_bytes_atomically},
     document::collapse,
-    words::is_unspaced,
+    words::{count as count_words, is_unspaced},
 };

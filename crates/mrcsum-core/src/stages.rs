@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use crate::{Document, Keyword, Length, Progress, Query, Result, Silent, Summary};
 
 /// Anything that picks a document's sentences: a trained model or a baseline.
@@ -51,3 +53,31 @@ pub trait Labeler: Send + Sync {
     /// The names and values of whatever it takes to reproduce the labels.
     fn settings(&self) -> Vec<(&'static str, String)>;
 }
+
+macro_rules! forward {
+    ($pointer:ident) => {
+        impl<T: Summarizer + ?Sized> Summarizer for $pointer<T> {
+            fn name(&self) -> &str {
+                (**self).name()
+            }
+
+            fn summarize_with_progress(
+                &self,
+                document: &Document,
+                length: Length,
+                progress: &dyn Progress,
+            ) -> Result<Summary> {
+                (**self).summarize_with_progress(document, length, progress)
+            }
+        }
+
+        impl<T: QueryGenerator + ?Sized> QueryGenerator for $pointer<T> {
+            fn query(&self, document: &Document) -> Result<Query> {
+                (**self).query(document)
+            }
+        }
+    };
+}
+
+forward!(Box);
+forward!(Arc);

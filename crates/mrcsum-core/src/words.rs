@@ -35,7 +35,7 @@ pub fn is_unspaced(c: char) -> bool {
 }
 
 /// Space-separated words. Where there are no spaces each character is one, as in word processors.
-pub(crate) fn count(text: &str) -> usize {
+pub fn count(text: &str) -> usize {
     let in_run = |run: &str| match run.is_ascii() {
         true => 1,
         false => run.chars().filter(|&c| is_unspaced(c)).count().max(1),

@@ -25,7 +25,8 @@ impl Batched {
     /// Joins calls to `encoder` up to `max_tokens` in all. One call is never split.
     pub fn new(encoder: Arc<dyn Encoder>, max_tokens: usize) -> Result<Self> {
         // A pool of its own, as every thread of the callers' may be waiting for it.
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build();
+        // Without a handler a panic aborts the process. With one, the callers get an error.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).panic_handler(drop).build();
         let (inner, (requests, waiting)) = (encoder.clone(), channel());
         pool.map_err(|cause| Error::new(ErrorKind::Io, cause))?
             .spawn(move || serve(&*inner, &waiting, max_tokens));

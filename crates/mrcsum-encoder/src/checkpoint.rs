@@ -57,7 +57,7 @@ pub(crate) fn open(folder: &Path) -> Result<WeightFile> {
     }
     let shards = shards
         .iter()
-        .map(|name| WeightFile::open(&folder.join(name)))
+        .map(|name| WeightFile::open(folder.join(name)))
         .collect::<Result<Vec<_>>>()?;
     Ok(WeightFile::joined(&path.to_string_lossy(), shards).renamed(bare_name))
 }

@@ -23,7 +23,8 @@ mrcsum_core::opaque_debug!(DistilBert);
 
 impl DistilBert {
     /// Loads a folder in Hugging Face's layout.
-    pub fn load(folder: &Path) -> Result<Self> {
+    pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = folder.as_ref();
         /// What candle-transformers' config keeps private.
         #[derive(serde::Deserialize)]
         struct Sizes {

@@ -30,6 +30,8 @@ mod tokenizer;
 mod transformer;
 mod windows;
 
+// For mrcsum's other crates, and no part of the API.
+#[doc(hidden)]
 pub use batched::Batched;
 #[cfg(feature = "distilbert")]
 pub use distilbert::DistilBert;

@@ -51,7 +51,8 @@ impl Source {
     }
 
     /// Copies the files into `target`, for use as a [`Source::folder`] on another machine.
-    pub fn copy_to(&self, target: &Path, progress: &dyn Progress) -> Result<()> {
+    pub fn copy_to(&self, target: impl AsRef<Path>, progress: &dyn Progress) -> Result<()> {
+        let target = target.as_ref();
         let folder = self.locate(progress)?;
         let existing = target.join(config::FILE);
         if existing.exists()

@@ -32,7 +32,12 @@ impl Transformer {
     /// Weights in the files of `params`, such as fine-tuned ones, take the place of the folder's.
     /// If `params` is trainable, the weights that the [`Tuning`] names join its variables. LoRA's
     /// come from its files or its seed.
-    pub fn load(folder: &Path, setup: impl Into<Setup>, params: &Params) -> Result<Self> {
+    pub fn load(
+        folder: impl AsRef<Path>,
+        setup: impl Into<Setup>,
+        params: &Params,
+    ) -> Result<Self> {
+        let folder = folder.as_ref();
         let setup = setup.into();
         setup.validate()?;
         let mut config = Config::read(folder)?;

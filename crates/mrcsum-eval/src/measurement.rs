@@ -21,7 +21,7 @@ impl Measurement {
             f1: rouge.score(reference, summary).all().map(|score| 100.0 * score.f1),
             extract_f1: None,
             sentences: summary.lines().filter(|line| !line.trim().is_empty()).count(),
-            words: summary.split_whitespace().count(),
+            words: mrcsum_core::count_words(summary),
             seconds: None,
             tokenizer: rouge.tokenizer(reference, summary).name(),
             stemmed: rouge.stems(),

@@ -3,7 +3,7 @@
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use mrcsum_core::Result;
+use mrcsum_core::{Error, Result};
 
 use crate::options::Options;
 use crate::{Stream, invalid};
@@ -121,10 +121,28 @@ pub(crate) fn guess_warning(encoding: &'static Encoding) -> String {
 fn strictly(bytes: &[u8], encoding: &'static Encoding) -> Result<String> {
     match encoding.decode(bytes) {
         (text, _, false) => Ok(text.into()),
-        _ => Err(invalid(format!(
-            "it is cut off, or is not text in {}; --encoding names another",
-            encoding.name()
-        ))),
+        _ => Err(not_in(encoding)),
+    }
+}
+
+fn not_in(encoding: &'static Encoding) -> Error {
+    invalid(format!(
+        "it is cut off, or is not text in {}; --encoding names another",
+        encoding.name()
+    ))
+}
+
+/// Fails if `text` was [`transcoded`] from bytes that a legacy `encoding` has no character for.
+pub(crate) fn check_transcoded(text: &str, encoding: Option<&'static Encoding>) -> Result<()> {
+    let legacy = encoding.filter(|encoding| encoding.output_encoding() != UTF_8);
+    legacy.filter(|_| text.contains('\u{fffd}')).map_or(Ok(()), |encoding| Err(not_in(encoding)))
+}
+
+/// [`guess`] for the start of a stream, which may end within a character.
+pub(crate) fn guess_by_head(head: &[u8]) -> Option<&'static Encoding> {
+    match std::str::from_utf8(head) {
+        Err(error) if error.error_len().is_none() => None,
+        _ => guess(head),
     }
 }
 

@@ -75,6 +75,7 @@ impl Entry {
             Source::Json(bytes) => Fields::parse(bytes, &options).and_then(from_fields),
             Source::Row(fields) => from_fields(fields),
         }
+        .map(|record| options.korean.iter().cloned().fold(record, Record::with_korean))
         .map_err(|error| error.at(&place))
     }
 

@@ -1,7 +1,8 @@
 use std::io::{self, Read};
+use std::sync::Arc;
 
 use encoding_rs::Encoding;
-use mrcsum_core::{Error, ErrorKind, Result};
+use mrcsum_core::{Error, ErrorKind, KoreanAnalyzer, Result};
 use mrcsum_text::Splitter;
 
 use crate::Field;
@@ -10,6 +11,7 @@ use crate::Field;
 #[derive(Clone, Debug)]
 pub(crate) struct Options {
     pub(crate) splitter: Splitter,
+    pub(crate) korean: Option<Arc<dyn KoreanAnalyzer>>,
     pub(crate) max_bytes: usize,
     pub(crate) max_depth: usize,
     pub(crate) encoding: Option<&'static Encoding>,

@@ -4,7 +4,7 @@ use std::iter::once;
 use std::path::Path;
 use std::sync::Arc;
 
-use mrcsum_core::{Document, Error, ErrorKind, Result};
+use mrcsum_core::{Document, Error, ErrorKind, KoreanAnalyzer, Result};
 use mrcsum_text::Splitter;
 
 use crate::corpora::{self, Rows};
@@ -38,6 +38,7 @@ impl Reader {
     pub fn new() -> Self {
         Self(Arc::new(Options {
             splitter: Splitter::new(),
+            korean: None,
             max_bytes: Self::MAX_BYTES,
             max_depth: Self::MAX_DEPTH,
             encoding: None,
@@ -54,6 +55,18 @@ impl Reader {
     #[must_use]
     pub fn with_splitter(self, splitter: Splitter) -> Self {
         self.with(|options| options.splitter = splitter)
+    }
+
+    /// How text is cut into sentences.
+    #[doc(hidden)]
+    pub fn splitter(&self) -> Splitter {
+        self.0.splitter
+    }
+
+    /// Gives every document this analyzer of Korean words, as [`Document::with_korean`] does.
+    #[must_use]
+    pub fn with_korean(self, analyzer: Arc<dyn KoreanAnalyzer>) -> Self {
+        self.with(|options| options.korean = Some(analyzer))
     }
 
     /// Sets the limit on a document's text. Those on files, after decompression, are multiples of it.

@@ -40,7 +40,6 @@ mod weights;
 
 pub use candle_core as candle;
 
-pub use adamw::AdamW;
 pub use backend::{Backend, Device, Kernels};
 pub use encoder::{Encoder, Markers, Sequence};
 pub use graph::OrCompute;
@@ -54,6 +53,7 @@ pub use weights::{Init, Params, Precision, Variables, WeightFile, write_weights}
 // For mrcsum's other crates, and no part of the API.
 #[doc(hidden)]
 pub use {
+    adamw::AdamW,
     layers::{Attention, SentenceInput, mean_by_owner},
     recompute::recomputed,
 };

@@ -23,7 +23,7 @@ impl IntroGuided {
 
     /// Scores by ROUGE-1 in place of ROUGE-L, as the authors' code does.
     #[must_use]
-    pub fn with_rouge_1(self, yes: bool) -> Self {
+    pub fn with_rouge1(self, yes: bool) -> Self {
         Self { by_rouge_1: yes, ..self }
     }
 

@@ -35,10 +35,11 @@ impl TitleLikeQuery {
     }
 
     /// [`QueryGenerator::query`] for a document whose `terms` are at hand.
+    #[doc(hidden)]
     pub fn generate(&self, document: &Document, terms: &Terms) -> Result<Query> {
         let keywords = match &self.extractor {
             Some(extractor) => extractor.keywords(document, self.keywords)?,
-            None => TextRank::with_vocabulary(self.vocabulary.clone()).rank(
+            None => TextRank::new().with_vocabulary(self.vocabulary.clone()).rank(
                 document,
                 terms,
                 self.keywords,

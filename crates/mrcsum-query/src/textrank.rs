@@ -27,12 +27,14 @@ impl TextRank {
         Self::default()
     }
 
-    /// An extractor that takes IDF from a corpus's vocabulary.
-    pub fn with_vocabulary(vocabulary: Arc<Vocabulary>) -> Self {
+    /// Takes IDF from a corpus's vocabulary.
+    #[must_use]
+    pub fn with_vocabulary(self, vocabulary: Arc<Vocabulary>) -> Self {
         Self { vocabulary }
     }
 
     /// [`KeywordExtractor::keywords`] for a document whose `terms` are at hand.
+    #[doc(hidden)]
     pub fn rank(&self, document: &Document, terms: &Terms, count: usize) -> Vec<Keyword> {
         let priors = self.vocabulary.priors(terms);
         let tf_idf = |(term, prior): (&Term, &mrcsum_text::TermPrior)| {

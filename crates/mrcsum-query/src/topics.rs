@@ -33,7 +33,8 @@ impl Topics {
     }
 
     /// Reads what [`Topics::write`] wrote, or the topics of a model folder.
-    pub fn read(folder: &Path) -> Result<Self> {
+    pub fn read(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = folder.as_ref();
         fn parse<T>(path: &Path, parse: fn(&[u8]) -> Result<T>) -> Result<T> {
             let bytes = std::fs::read(path).map_err(|error| Error::io(path, error))?;
             parse(&bytes).map_err(|error| error.at(path.display()))
@@ -45,7 +46,8 @@ impl Topics {
     }
 
     /// Writes its two files into `folder`.
-    pub fn write(&self, folder: &Path) -> Result<()> {
+    pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
+        let folder = folder.as_ref();
         write_bytes_atomically(&folder.join(Self::VOCABULARY_FILE), &self.vocabulary.to_json())?;
         write_bytes_atomically(&folder.join(Self::MODEL_FILE), &self.model.to_bytes())
     }

@@ -110,6 +110,7 @@ impl Vocabulary {
     }
 
     /// What the corpus says of each term of a document. An unknown one counts as the rarest known.
+    #[doc(hidden)]
     pub fn priors(&self, terms: &Terms) -> Vec<TermPrior> {
         let Counts { documents, in_documents, in_summaries, .. } = &self.counts;
         let idf = |count: u32| ((1 + documents) as f32 / (1.0 + count as f32)).ln().max(0.0) + 0.1;

@@ -37,7 +37,8 @@ pub struct Scores {
 }
 
 impl Scores {
-    /// The measures' names in `rouge-score`, in the order of [`Scores::all`].
+    /// The names of these four in `rouge-score`, in the order of [`Scores::all`]. A measure that
+    /// is added later will not be among them.
     pub const NAMES: [&str; 4] = ["rouge1", "rouge2", "rougeL", "rougeLsum"];
 
     /// The measures, in the order of [`Scores::NAMES`].

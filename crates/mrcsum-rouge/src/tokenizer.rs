@@ -9,6 +9,16 @@ pub trait Tokenizer: Send + Sync {
     fn tokenize(&self, text: &str, emit: &mut dyn FnMut(&str));
 }
 
+impl<T: Tokenizer + ?Sized> Tokenizer for Box<T> {
+    fn name(&self) -> &'static str {
+        (**self).name()
+    }
+
+    fn tokenize(&self, text: &str, emit: &mut dyn FnMut(&str)) {
+        (**self).tokenize(text, emit);
+    }
+}
+
 /// `rouge-score`'s tokens: runs of `a-z` and `0-9` in the lowercased text. All else is dropped.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Compatible;
@@ -72,12 +82,12 @@ impl Tokenizer for Characters {
     }
 }
 
-/// Thai, Lao, Myanmar, Khmer, kana and Han.
+/// Thai, Lao, Myanmar, Khmer, kana and Han, as in `mrcsum-core`, which this crate does without.
 fn is_unspaced(c: char) -> bool {
     matches!(
         u32::from(c),
-        0x0e00..=0x0eff | 0x1000..=0x109f | 0x1780..=0x17ff | 0x3040..=0x30ff | 0x3400..=0x9fff
-            | 0xf900..=0xfaff | 0x20000..=0x323af
+        0x0e00..=0x0eff | 0x1000..=0x109f | 0x1780..=0x17ff | 0x3005 | 0x3040..=0x30ff
+            | 0x3400..=0x9fff | 0xf900..=0xfaff | 0xff66..=0xff9f | 0x20000..=0x323af
     )
 }
 

@@ -55,6 +55,7 @@ impl SpanHead {
     }
 
     /// What each window's states must also go through, if the head has a `token_loss`.
+    #[doc(hidden)]
     pub fn token_scorer(&self) -> Option<&TokenScorer> {
         self.tokens.as_ref()
     }

@@ -36,4 +36,6 @@ pub use config::{HeadConfig, HeadInputs};
 pub use head::SpanHead;
 pub use logits::SpanLogits;
 pub use pooler::{Pooled, SentencePooler};
+// For mrcsum's other crates, and no part of the API.
+#[doc(hidden)]
 pub use tokens::TokenScorer;

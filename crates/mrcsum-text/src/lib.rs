@@ -29,7 +29,6 @@ mod trigrams;
 mod vectors;
 mod words;
 
-pub use features::{FeatureContext, FeatureSet, TermPrior};
 pub use korean::KoreanRules;
 pub use language::is_english;
 pub use prose::Prose;
@@ -40,6 +39,7 @@ pub use vectors::SentenceVectors;
 // For mrcsum's other crates, and no part of the API.
 #[doc(hidden)]
 pub use {
+    features::{FeatureContext, FeatureSet, TermPrior},
     punctuation::{fragments, plain_punctuation},
     section_names::is_section_name,
     trigrams::Trigrams,

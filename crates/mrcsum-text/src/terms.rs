@@ -11,6 +11,8 @@ use crate::words::{fold, for_each_word};
 /// The words of a document, grouped by stem into numbered terms.
 ///
 /// Keywords, topics, features and similarities all start from this, so a document is analyzed once.
+///
+/// Its methods panic on the index of a sentence that the document lacks, as a slice does.
 pub struct Terms {
     terms: Vec<Term>,
     ids: FxHashMap<Lexeme, usize>,
@@ -30,7 +32,7 @@ pub struct Term {
     count: usize,
 }
 
-/// One occurrence of a term.
+/// One occurrence of a term. Its methods may panic if given another document than its own.
 #[derive(Clone, Copy, Debug)]
 pub struct Word {
     term: usize,

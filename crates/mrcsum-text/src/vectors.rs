@@ -8,6 +8,8 @@ use crate::Terms;
 /// Each sentence's content words as a sparse TF-IDF vector of length one.
 ///
 /// A term's IDF is taken over the sentences of the same document, so no corpus is needed.
+///
+/// Its methods panic on the index of a sentence that the document lacks, as a slice does.
 pub struct SentenceVectors {
     /// Terms and weights, ascending by term within each sentence.
     rows: Vec<Vec<(usize, f32)>>,
@@ -48,11 +50,6 @@ impl SentenceVectors {
     /// The terms and weights of one sentence, ascending by term.
     pub fn row(&self, sentence: usize) -> &[(usize, f32)] {
         &self.rows[sentence]
-    }
-
-    /// How many sentences hold a content term.
-    pub fn sentence_count(&self, term: usize) -> usize {
-        self.sentence_counts[term] as usize
     }
 
     /// The cosine between two sentences, from 0 to 1.

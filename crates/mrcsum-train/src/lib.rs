@@ -29,7 +29,7 @@
 //! impl Validator for &Mean {
 //!     fn validate(&mut self) -> Result<Validation> {
 //!         let loss: f32 = self.loss(&2.0, Pass::INFERENCE)?.to_scalar().or_compute()?;
-//!         Ok(Validation { score: -f64::from(loss), metrics: Vec::new() })
+//!         Ok(Validation::new(-f64::from(loss), Vec::new()))
 //!     }
 //!
 //!     fn keep(&mut self) -> Result<()> {

@@ -24,11 +24,19 @@ pub trait Validator {
 
 /// What a [`Validator`] measured.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Validation {
     /// What checkpoints are compared by. Higher is better.
     pub score: f64,
     /// Named figures for the log.
     pub metrics: Vec<(String, f64)>,
+}
+
+impl Validation {
+    /// A `score` and the figures behind it.
+    pub fn new(score: f64, metrics: Vec<(String, f64)>) -> Self {
+        Self { score, metrics }
+    }
 }
 
 /// How a finished run went.

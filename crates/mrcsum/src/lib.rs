@@ -1,4 +1,4 @@
-//! Extractive summarization with trained models, in pure Rust.
+//! Extractive summarization with trained models, on candle.
 //!
 //! ```
 //! use mrcsum::{Length, Model};
@@ -46,10 +46,10 @@ pub use recipe::Recipe;
 pub use training::{Training, TrainingReport};
 
 pub use mrcsum_core::{
-    Document, DocumentBuilder, Embedder, Error, ErrorKind, Event, FreeLength, Introduction,
-    Keyword, KeywordExtractor, KoreanAnalyzer, Labeler, Length, Progress, Query, QueryGenerator,
-    Result, ScoredSentence, Section, SectionKind, Selector, Sentence, Silent, Summarizer, Summary,
-    TextRange, WordClass,
+    BLOCK_SENTENCES, Document, DocumentBuilder, Embedder, Error, ErrorKind, Event, FreeLength,
+    Introduction, Keyword, KeywordExtractor, KoreanAnalyzer, Labeler, Length, Progress, Query,
+    QueryGenerator, Result, ScoredSentence, Section, SectionKind, Selector, Sentence, Silent,
+    Summarizer, Summary, TextRange, WordClass,
 };
 pub use mrcsum_nn::{Backend, Device, Kernels, Precision};
 pub use {

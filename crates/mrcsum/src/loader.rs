@@ -44,7 +44,7 @@ impl<'a> Loader<'a> {
         Self { assembly: Assembly { encoder_folder: Some(folder.into()), ..self.assembly }, ..self }
     }
 
-    /// Uses your own encoder, which must be the one that the model was trained over.
+    /// Uses your own encoder, which must be the one that the model was trained over, frozen.
     #[must_use]
     pub fn with_encoder(self, encoder: Arc<dyn Encoder>) -> Self {
         Self { assembly: Assembly { encoder: Some(encoder), ..self.assembly }, ..self }
@@ -59,7 +59,7 @@ impl<'a> Loader<'a> {
 
     /// Takes each document's query from `queries`, in place of its title or its keywords.
     #[must_use]
-    pub fn with_queries(self, queries: Arc<dyn QueryGenerator>) -> Self {
+    pub fn with_query_generator(self, queries: Arc<dyn QueryGenerator>) -> Self {
         Self { assembly: Assembly { queries: Some(queries), ..self.assembly }, ..self }
     }
 
@@ -91,7 +91,8 @@ impl<'a> Loader<'a> {
     }
 
     /// Loads a model. [`Model::load`] lists the names.
-    pub fn load(&self, name: &str) -> Result<Model> {
+    pub fn load(&self, name: impl AsRef<Path>) -> Result<Model> {
+        let name = &*name.as_ref().to_string_lossy();
         Ok(Model(match baseline(name) {
             Some(baseline) => Kind::Baseline(baseline),
             None if name == "auto" => Kind::Auto(Arc::new(Auto::new(self.assembly.clone())?)),
@@ -104,7 +105,8 @@ impl<'a> Loader<'a> {
     ///
     /// Returns the folders that hold the encoders: none for a model that needs none, and two for
     /// `auto`.
-    pub fn fetch(&self, name: &str, target: Option<&Path>) -> Result<Vec<PathBuf>> {
+    pub fn fetch(&self, name: impl AsRef<Path>, target: Option<&Path>) -> Result<Vec<PathBuf>> {
+        let name = &*name.as_ref().to_string_lossy();
         let mut folders = Vec::new();
         let names = if name == "auto" { Auto::names()? } else { vec![name] };
         for name in names.into_iter().filter(|name| baseline(name).is_none()) {
@@ -119,7 +121,8 @@ impl<'a> Loader<'a> {
     }
 
     /// A checksum of the model's own files, which tells whether it has been trained anew.
-    pub fn checksum(&self, name: &str) -> Result<String> {
+    pub fn checksum(&self, name: impl AsRef<Path>) -> Result<String> {
+        let name = &*name.as_ref().to_string_lossy();
         let names = if name == "auto" { Auto::names()? } else { vec![name] };
         let mut digest = Sha256::new();
         for name in names {
@@ -133,7 +136,8 @@ impl<'a> Loader<'a> {
 
     /// The corpus statistics of a trained model, which give [`TextRank`](mrcsum_query::TextRank)
     /// keywords their IDF. Its encoder is not loaded.
-    pub fn vocabulary(&self, name: &str) -> Result<Arc<Vocabulary>> {
+    pub fn vocabulary(&self, name: impl AsRef<Path>) -> Result<Arc<Vocabulary>> {
+        let name = &*name.as_ref().to_string_lossy();
         Folder::find(name)?.vocabulary().map(Arc::new)
     }
 }

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
 use mrcsum_core::{
@@ -33,11 +34,14 @@ impl Model {
     /// | `lead`, `lexrank`, `lsa`, `textrank` | the classic baselines |
     ///
     /// A folder that has one of these names is given as `./news`.
-    pub fn load(name: &str) -> Result<Self> {
+    pub fn load(name: impl AsRef<Path>) -> Result<Self> {
         Loader::new().load(name)
     }
 
     /// Summarizes plain text. A heading on its first line is taken as its title.
+    ///
+    /// To read a file as the command line does, without its markup, use a
+    /// [`Reader`](mrcsum_formats::Reader).
     pub fn summarize_text(&self, text: &str, length: Length) -> Result<Summary> {
         self.summarize(&mrcsum_text::parse(text), length)
     }

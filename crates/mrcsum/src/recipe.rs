@@ -102,7 +102,7 @@ impl DataConfig {
             LabelerName::Greedy => Box::new(Greedy::new(count)),
             LabelerName::Beam => Box::new(Beam::new(count).with_temperature(self.temperature)),
             LabelerName::IntroGuided => Box::new(IntroGuided::new(count)),
-            LabelerName::IntroGuidedRouge1 => Box::new(IntroGuided::new(count).with_rouge_1(true)),
+            LabelerName::IntroGuidedRouge1 => Box::new(IntroGuided::new(count).with_rouge1(true)),
             LabelerName::Soft => Box::new(Soft::new(count)),
         }
     }
@@ -142,8 +142,8 @@ impl Recipe {
 
     /// Starts from the model `name`, shipped or a folder, in place of the recipe's own `init`.
     #[must_use]
-    pub fn with_init(self, name: &str) -> Self {
-        Self(Tables { init: Some(name.into()), ..self.0 })
+    pub fn with_init(self, name: impl AsRef<Path>) -> Self {
+        Self(Tables { init: Some(name.as_ref().to_string_lossy().into()), ..self.0 })
     }
 }
 

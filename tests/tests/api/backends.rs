@@ -96,8 +96,7 @@ fn every_head_trains_and_scores_in_batches_as_it_does_on_the_cpu() {
                 log.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
             let figures =
                 rows.flat_map(|row| [row["loss"].as_f64(), row["gradient_norm"].as_f64()]);
-            let model =
-                Loader::new().with_backend(backend).load(bench.path("cpu").to_str().unwrap());
+            let model = Loader::new().with_backend(backend).load(bench.path("cpu"));
             let summary = model.unwrap().summarize_text(TEXT4, Length::Auto).unwrap();
             let scores = summary.sentences().iter().map(|sentence| sentence.score().into());
             figures.flatten().chain(scores).collect::<Vec<f64>>()

@@ -51,7 +51,7 @@ fn matchsum_mends_a_poor_extractor_and_leaves_it_as_it_was() {
         let matchsum = recipe(&tables, tuning, "epochs = 8\nlearning_rate = 0.01");
         assert_fails(bench.training(&matchsum).run(bench.path("model")), &["needs an `init`"]);
         let recipe: Recipe = matchsum.parse().unwrap();
-        let recipe = recipe.with_init(bench.path("extractor").to_str().unwrap());
+        let recipe = recipe.with_init(bench.path("extractor"));
         Training::new(recipe, [bench.path("train.jsonl")], [bench.path("validation.jsonl")])
             .run(bench.path("model"))
             .unwrap();
@@ -60,7 +60,7 @@ fn matchsum_mends_a_poor_extractor_and_leaves_it_as_it_was() {
         // A frozen random encoder shows the head too little to learn the rule by.
         assert!(tuning == "'frozen'" || after >= before + 8, "from {before} to {after}");
         let [before, after] = ["extractor", "model"]
-            .map(|name| WeightFile::open(&bench.path(name).join("weights.safetensors")).unwrap());
+            .map(|name| WeightFile::open(bench.path(name).join("weights.safetensors")).unwrap());
         let learned = values(&after.tensor("head.matcher.up.weight").unwrap());
         assert!(learned.iter().any(|&weight| weight != 0.0));
         for name in before.names() {
@@ -87,7 +87,7 @@ fn mrcsum_learns_without_its_span_matrix_and_from_beam_labels() {
         let bench = Workbench::new();
         bench.training(&toy_recipe("").replace(table, changed)).run(bench.path("model")).unwrap();
         assert!(correct(&load(&bench.path("model"))) >= 24, "{changed}");
-        let weights = WeightFile::open(&bench.path("model/weights.safetensors")).unwrap();
+        let weights = WeightFile::open(bench.path("model/weights.safetensors")).unwrap();
         assert_eq!(weights.names().filter(|name| name.contains(".span.")).count(), span_weights);
     }
 }
@@ -104,7 +104,7 @@ fn cached_states_give_the_same_scores_and_are_kept_apart_by_encoder() {
         let recipe = toy_recipe(&tiny_encoder(tuning)).replace("epochs = 4", "epochs = 1");
         bench.training(&recipe).run(bench.path(name)).unwrap();
         let cached = Loader::new().with_cache(bench.path("states"));
-        let cached = cached.load(bench.path(name).to_str().unwrap()).unwrap();
+        let cached = cached.load(bench.path(name)).unwrap();
         let [plain, cold, warm] = [&load(&bench.path(name)), &cached, &cached]
             .map(|model| model.summarize_text(TEXT4, Length::Auto).unwrap());
         assert_eq!(cold, warm);

@@ -157,3 +157,18 @@ fn a_longsumm_paper_takes_its_summary_from_the_file_beside_it() {
         Reader::new().open(folder.path()).map(|entry| entry.unwrap().parse().unwrap()).collect();
     assert_eq!(records.iter().map(Record::summary).collect::<Vec<_>>(), [Some("A.\nB.")]);
 }
+
+#[test]
+fn a_record_that_is_not_in_the_named_encoding_is_refused() {
+    let reader = Reader::new().with_encoding("euc-kr").unwrap();
+    assert_fails(only_with(&reader, "a.jsonl", b"{\"text\": \"Caf\xe9 shut.\"}"), &["EUC-KR"]);
+    assert_fails(only_with(&reader, "a.csv", b"id,text\n1,Caf\xe9 shut.\n"), &["EUC-KR"]);
+}
+
+#[test]
+fn a_character_across_the_end_of_a_tables_head_is_still_utf_8() {
+    let table = format!("notes,text\n{},Café.\n", "a".repeat((1 << 16) - 16));
+    assert_eq!(table.find('é'), Some((1 << 16) - 1));
+    let record = only_with(&Reader::new(), "a.csv", table).unwrap();
+    assert_eq!((sentences(&record), record.document().warnings()), (vec!["Café."], &[][..]));
+}

@@ -8,7 +8,7 @@ use crate::{assert_fails, copy_of, edit};
 const BACKBONES: [&str; 4] = ["bert", "roberta", "xlm-roberta", "longformer"];
 
 fn load(name: &str, setup: impl Into<Setup>, params: &Params) -> Transformer {
-    Transformer::load(&fixture("encoders").join(name), setup, params).unwrap()
+    Transformer::load(fixture("encoders").join(name), setup, params).unwrap()
 }
 
 fn bert(tuning: Tuning, params: &Params) -> Transformer {
@@ -32,7 +32,7 @@ impl Expected {
         let globals: Vec<usize> = serde_json::from_value(case["globals"].clone()).unwrap();
         let batch =
             [Sequence::new([vec![encoder.markers().start], body].concat()).with_globals(globals)];
-        Self { batch, tensors: WeightFile::open(&folder.join("expected.safetensors")).unwrap() }
+        Self { batch, tensors: WeightFile::open(folder.join("expected.safetensors")).unwrap() }
     }
 
     pub(crate) fn tensor(&self, name: &str) -> Tensor {
@@ -224,7 +224,7 @@ fn dropout_is_seeded_and_checkpointing_changes_no_gradient() -> Result<()> {
 #[cfg(feature = "distilbert")]
 #[test]
 fn the_adapter_agrees_with_transformers() -> Result<()> {
-    let encoder = mrcsum::encoder::DistilBert::load(&fixture("encoders/distilbert")).unwrap();
+    let encoder = mrcsum::encoder::DistilBert::load(fixture("encoders/distilbert")).unwrap();
     let expected = Expected::read("distilbert", &encoder);
     assert_close(
         "states",
@@ -238,7 +238,7 @@ fn the_adapter_agrees_with_transformers() -> Result<()> {
 #[test]
 fn an_input_vector_stands_in_for_a_token() -> Result<()> {
     let encoder = bert(Tuning::Frozen, &Params::new());
-    let weights = WeightFile::open(&fixture("encoders/bert/model.safetensors")).unwrap();
+    let weights = WeightFile::open(fixture("encoders/bert/model.safetensors")).unwrap();
     let vectors = weights.tensor("embeddings.word_embeddings.weight").unwrap().narrow(0, 20, 2)?;
     let encode = |second: Sequence| {
         encoder

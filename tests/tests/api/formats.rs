@@ -182,3 +182,11 @@ fn a_folder_is_read_in_order_without_hidden_files() {
         .collect();
     assert_eq!(texts, ["First.", "Second.", "Third."]);
 }
+
+#[test]
+fn a_link_does_not_turn_indented_prose_into_code() {
+    let text = "See [the plan](http://example.org).\n\n    The pier closed.\n\n\tFerries moved.\n";
+    let all = ["See the plan.", "The pier closed.", "Ferries moved."];
+    assert_eq!(sentences(&only("a.txt", text).unwrap()), all);
+    assert_eq!(sentences(&only("a.md", text).unwrap()), all[..1]);
+}

@@ -19,7 +19,7 @@ fn run(
     topic: usize,
     pass: Pass,
 ) -> Result<SpanLogits> {
-    let encoder = Transformer::load(&fixture("encoders/bert"), Tuning::Full, params).unwrap();
+    let encoder = Transformer::load(fixture("encoders/bert"), Tuning::Full, params).unwrap();
     let head = SpanHead::new(
         &params.scope("head"),
         config,

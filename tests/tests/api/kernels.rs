@@ -254,7 +254,7 @@ fn dropout_is_seeded_unbiased_and_off_in_inference() {
 
 #[test]
 fn the_gru_equals_pytorchs() -> Result<()> {
-    let file = WeightFile::open(&fixture("layers.safetensors")).unwrap();
+    let file = WeightFile::open(fixture("layers.safetensors")).unwrap();
     let expected = |name: &str| file.tensor(&format!("gru.{name}")).unwrap();
     let params = Params::new().with_file(file.clone()).with_trainable(true).scope("gru");
     let (gru, x) = (BiGru::new(&params, 5, 3).unwrap(), random(&params, "x", &[7, 5]));
@@ -276,7 +276,7 @@ fn the_gru_equals_pytorchs() -> Result<()> {
 
 #[test]
 fn adamw_equals_pytorchs() -> Result<()> {
-    let file = WeightFile::open(&fixture("layers.safetensors")).unwrap();
+    let file = WeightFile::open(fixture("layers.safetensors")).unwrap();
     let params = Params::new().with_file(file.clone()).with_trainable(true);
     let weight = random(&params, "adamw.before", &[3, 4]);
     let mut optimizer = AdamW::new(&params.variables(), 0.2).unwrap();

@@ -83,7 +83,7 @@ fn the_end_of_a_document_counts() {
 
 #[test]
 fn a_text_is_embedded_whole_and_the_same_in_any_company() {
-    let encoder = Transformer::load(&fixture("encoders/bert"), Tuning::Frozen, &Params::new());
+    let encoder = Transformer::load(fixture("encoders/bert"), Tuning::Frozen, &Params::new());
     let embedder = MeanEmbedder::new(Arc::new(encoder.unwrap()));
     let longer = format!("{ARTICLE} boat");
     let together = embedder.embed(&["pier", "", TEXT4, ARTICLE, &longer]).unwrap();

@@ -96,6 +96,9 @@ fn an_analyzer_of_ones_own_plugs_in() {
     }
     let document = parse(LIBRARY).with_korean(Arc::new(TwoSyllables));
     assert_eq!(TextRank::new().keywords(&document, 1).unwrap()[0].text(), "도서");
+    let reader = mrcsum::formats::Reader::new().with_korean(Arc::new(TwoSyllables));
+    let record = crate::formats::only_with(&reader, "a.txt", LIBRARY).unwrap();
+    assert_eq!(TextRank::new().keywords(record.document(), 1).unwrap()[0].text(), "도서");
 }
 
 #[test]
@@ -129,7 +132,7 @@ fn english_is_told_from_other_languages() {
 #[test]
 fn decomposed_hangul_gets_the_same_scores_and_its_own_offsets() {
     let loader = mrcsum::Loader::new().with_encoder_folder(fixture("encoders/bert"));
-    let stored = loader.load(fixture("stored/v1/model").to_str().unwrap()).unwrap();
+    let stored = loader.load(fixture("stored/v1/model")).unwrap();
     let decomposed: String = KOREAN.nfd().collect();
     for model in [stored, Model::load("lite").unwrap(), Model::load("lexrank").unwrap()] {
         let [a, b] =

@@ -21,7 +21,7 @@ fn loader() -> Loader<'static> {
 }
 
 fn load(folder: &Path) -> Result<Model> {
-    loader().load(folder.to_str().unwrap())
+    loader().load(folder)
 }
 
 fn scores(model: &Model, document: &Document) -> Vec<f32> {
@@ -124,7 +124,7 @@ fn weights_that_do_not_fit_are_refused() {
 
     let (encoder, base) = (
         copy_of("encoders/bert"),
-        WeightFile::open(&fixture("encoders/bert/model.safetensors")).unwrap(),
+        WeightFile::open(fixture("encoders/bert/model.safetensors")).unwrap(),
     );
     let doubled: Vec<_> = base
         .names()
@@ -136,7 +136,7 @@ fn weights_that_do_not_fit_are_refused() {
     )
     .unwrap();
     assert_fails(
-        Loader::new().with_encoder_folder(encoder.path()).load(fixture(MODEL).to_str().unwrap()),
+        Loader::new().with_encoder_folder(encoder.path()).load(fixture(MODEL)),
         &["not the weights of"],
     );
 }
@@ -180,8 +180,7 @@ fn a_query_generator_of_ones_own_plugs_in() {
             Ok(Query::new("the north pier ".repeat(9)))
         }
     }
-    let model =
-        loader().with_queries(Arc::new(Question)).load(fixture(MODEL).to_str().unwrap()).unwrap();
+    let model = loader().with_query_generator(Arc::new(Question)).load(fixture(MODEL)).unwrap();
     let document = mrcsum::text::parse(TEXT4);
     assert_ne!(scores(&model, &document), scores(&load(&fixture(MODEL)).unwrap(), &document));
     assert_eq!(
@@ -192,7 +191,7 @@ fn a_query_generator_of_ones_own_plugs_in() {
 
 #[test]
 fn text_that_the_encoder_does_not_know_gets_a_warning() {
-    let model = loader().load(fixture("stored/v1/model").to_str().unwrap()).unwrap();
+    let model = loader().load(fixture("stored/v1/model")).unwrap();
     let warnings = |text| model.summarize_text(text, Length::Auto).unwrap().warnings().to_vec();
     assert!(warnings("Þæ ðø ŋħ. Œß ŧđ.")[0].contains("does not know"));
     assert!(warnings("한강 수위가 올랐다.")[0].contains("Latin script"));

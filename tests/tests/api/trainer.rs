@@ -54,10 +54,8 @@ struct Scripted {
 impl Validator for Scripted {
     fn validate(&mut self) -> Result<Validation> {
         self.given += 1;
-        Ok(Validation {
-            score: [1.0, 3.0, 2.0].get(self.given - 1).copied().unwrap_or(3.0),
-            metrics: Vec::new(),
-        })
+        let score = [1.0, 3.0, 2.0].get(self.given - 1).copied().unwrap_or(3.0);
+        Ok(Validation::new(score, Vec::new()))
     }
 
     fn keep(&mut self) -> Result<()> {
@@ -112,7 +110,7 @@ fn a_non_finite_loss_stops_the_run_with_its_checkpoint_intact() {
         train(&Point::new(21), folder.path(), (4, 1), &mut Scripted::default()),
         &["step 6", "NaN"],
     );
-    let checkpoint = WeightFile::open(&folder.path().join(CHECKPOINT_FILE)).unwrap();
+    let checkpoint = WeightFile::open(folder.path().join(CHECKPOINT_FILE)).unwrap();
     assert!(values(&checkpoint.tensor("at").unwrap())[0] > 0.0);
 
     let [resumed, unbroken] = [folder, other].map(|folder| {

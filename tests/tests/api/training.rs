@@ -41,7 +41,7 @@ impl Workbench {
 }
 
 pub(crate) fn load(folder: &Path) -> Model {
-    Model::load(folder.to_str().unwrap()).unwrap()
+    Model::load(folder).unwrap()
 }
 
 /// Of 30 new documents, how many `model` summarizes exactly. Chance is 5.
@@ -59,7 +59,7 @@ pub(crate) fn correct(model: &Model) -> usize {
 }
 
 fn stored_encoder_weights(folder: &Path) -> usize {
-    let weights = WeightFile::open(&folder.join("weights.safetensors")).unwrap();
+    let weights = WeightFile::open(folder.join("weights.safetensors")).unwrap();
     weights.names().filter(|name| !name.starts_with("head.")).count()
 }
 
@@ -110,11 +110,7 @@ fn a_fine_tuned_encoder_is_handed_on_or_refused() {
     let run = |init: &str, encoder: String, output: &str| {
         let recipe: mrcsum::Recipe =
             toy_recipe(&encoder).replace("epochs = 4", "epochs = 1").parse().unwrap();
-        let recipe = if init.is_empty() {
-            recipe
-        } else {
-            recipe.with_init(bench.path(init).to_str().unwrap())
-        };
+        let recipe = if init.is_empty() { recipe } else { recipe.with_init(bench.path(init)) };
         Training::new(recipe, [bench.path("train.jsonl")], [bench.path("validation.jsonl")])
             .run(bench.path(output))
     };
@@ -124,7 +120,7 @@ fn a_fine_tuned_encoder_is_handed_on_or_refused() {
     assert_fails(run("lora", tiny_encoder("'full'"), "full"), &["LoRA"]);
     run("lora", tiny_encoder("'frozen'"), "frozen").unwrap();
     let [lora, frozen] = ["lora", "frozen"]
-        .map(|name| WeightFile::open(&bench.path(name).join("weights.safetensors")).unwrap());
+        .map(|name| WeightFile::open(bench.path(name).join("weights.safetensors")).unwrap());
     for name in lora.names().filter(|name| !name.ends_with("bias")) {
         let is_same = values(&lora.tensor(name).unwrap()) == values(&frozen.tensor(name).unwrap());
         assert_eq!(is_same, !name.starts_with("head."), "{name}");
@@ -153,7 +149,7 @@ fn the_papers_model_trains_its_encoder_and_its_topics() {
             "{name}"
         );
     }
-    let checkpoint = WeightFile::open(&bench.path("model/checkpoint.safetensors")).unwrap();
+    let checkpoint = WeightFile::open(bench.path("model/checkpoint.safetensors")).unwrap();
     assert!(
         values(&checkpoint.tensor("adamw.square.head.pooler.topics.weight").unwrap())
             .iter()
@@ -198,6 +194,31 @@ fn a_stopped_run_resumes_to_the_same_files_on_other_threads() {
 }
 
 #[test]
+fn a_tuned_encoder_is_not_swapped_for_another() {
+    let (bench, recipe) = (Workbench::new(), toy_recipe(&tiny_encoder("'full'")));
+    let recipe = recipe.replace("epochs = 4", "epochs = 1");
+    bench.training(&recipe).run(bench.path("model")).unwrap();
+    let other = bench.training(&recipe).with_encoder_folder(fixture("encoders/roberta"));
+    assert_fails(other.with_resume(true).run(bench.path("model")), &["another encoder"]);
+
+    let own = Transformer::load(fixture("encoders/bert"), Tuning::Frozen, &Params::new()).unwrap();
+    let loader = Loader::new().with_encoder(Arc::new(own));
+    assert_fails(loader.load(bench.path("model")), &["tuned"]);
+    assert_fails(loader.load("auto"), &["several encoders"]);
+
+    // With no step to speak of, a frozen continuation is the same model.
+    let frozen = recipe.replace("'full'", "'frozen'").replace("0.02", "1e-12");
+    let frozen = format!("init = '{}'\n{frozen}", bench.path("model").display());
+    bench.training(&frozen).run(bench.path("frozen")).unwrap();
+    let [before, after] = ["model", "frozen"].map(|name| {
+        load(&bench.path(name)).summarize_text(mrcsum_tests::TEXT4, Length::Auto).unwrap()
+    });
+    for (before, after) in before.sentences().iter().zip(after.sentences()) {
+        assert!((before.score() - after.score()).abs() < 1e-6);
+    }
+}
+
+#[test]
 fn a_run_never_writes_over_something_else() {
     let (bench, recipe) = (Workbench::new(), toy_recipe(""));
     assert_fails(bench.training(&recipe).with_resume(true).run(bench.path("")), &["not empty"]);
@@ -206,6 +227,11 @@ fn a_run_never_writes_over_something_else() {
     assert_fails(
         bench.training(&toy_recipe("clip = 2")).with_resume(true).run(bench.path("model")),
         &["another recipe"],
+    );
+    let reader = Reader::new().with_splitter(mrcsum::text::Splitter::new().with_all_sections(true));
+    assert_fails(
+        bench.training(&recipe).with_reader(reader).with_resume(true).run(bench.path("model")),
+        &["other data"],
     );
     std::fs::write(bench.path("train.jsonl"), toy_corpus(60, 9)).unwrap();
     assert_fails(
@@ -266,7 +292,7 @@ fn assert_plugs_in(encoder: Arc<dyn Encoder>) {
 #[test]
 fn an_encoder_of_ones_own_plugs_in() {
     assert_plugs_in(Arc::new(
-        Transformer::load(&fixture("encoders/bert"), Tuning::Frozen, &Params::new()).unwrap(),
+        Transformer::load(fixture("encoders/bert"), Tuning::Frozen, &Params::new()).unwrap(),
     ));
 }
 
@@ -274,7 +300,7 @@ fn an_encoder_of_ones_own_plugs_in() {
 #[test]
 fn a_candle_transformers_model_plugs_in() {
     assert_plugs_in(Arc::new(
-        mrcsum::encoder::DistilBert::load(&fixture("encoders/distilbert")).unwrap(),
+        mrcsum::encoder::DistilBert::load(fixture("encoders/distilbert")).unwrap(),
     ));
 }
 
@@ -325,12 +351,12 @@ fn a_recipe_sets_the_query_and_a_loader_overrides_it() {
     let (bench, text) = (Workbench::new(), "The pier fell on a boat. A crab left the pier.");
     bench.training(&recipe.replace("epochs = 4", "epochs = 1")).run(bench.path("m")).unwrap();
     let query = |kind, title: &str| {
-        let model = Loader::new().with_query(kind).load(bench.path("m").to_str().unwrap()).unwrap();
+        let model = Loader::new().with_query(kind).load(bench.path("m")).unwrap();
         let summary = model.summarize(&mrcsum::text::parse(text).with_title(title), Length::Auto);
         summary.unwrap().query().unwrap().to_owned()
     };
     // The fine-tuned model's keywords are those of the encoder as it was.
-    let base = Transformer::load(&fixture("encoders/bert"), Tuning::Frozen, &Params::new());
+    let base = Transformer::load(fixture("encoders/bert"), Tuning::Frozen, &Params::new());
     let keybert = KeyBert::new(Arc::new(MeanEmbedder::new(Arc::new(base.unwrap()))));
     let found =
         keybert.with_choice(Choice::Combination).keywords(&mrcsum::text::parse(text), 2).unwrap();

@@ -49,7 +49,7 @@ fn the_source_loss_alone_reaches_the_introductory_encoder() -> Result<()> {
     let params = Params::new().with_seed(Some(1)).with_trainable(true);
     let encode = |scope: &str, text: &str| -> Result<Sentences> {
         let encoder =
-            Transformer::load(&fixture("encoders/longformer"), Tuning::Full, &params.scope(scope))
+            Transformer::load(fixture("encoders/longformer"), Tuning::Full, &params.scope(scope))
                 .unwrap();
         let tokens: Vec<_> = mrcsum::text::parse(text)
             .sentences()
@@ -199,7 +199,7 @@ fn the_papers_recipe_overfits_a_handful_of_papers_with_two_encoders() {
                 && summary.sentences()[labels[1]].supports() < Some(3)
         );
     }
-    let weights = WeightFile::open(&bench.path("model/weights.safetensors")).unwrap();
+    let weights = WeightFile::open(bench.path("model/weights.safetensors")).unwrap();
     let [source, introduction] = ["", "introduction."].map(|scope| {
         values(&weights.tensor(&format!("{scope}embeddings.LayerNorm.bias")).unwrap())
     });

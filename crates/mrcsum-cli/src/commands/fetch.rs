@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use mrcsum::Loader;
+use mrcsum::{ErrorKind, Loader};
 
 use super::print;
 use crate::console::Console;
@@ -27,6 +27,7 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
             Ok(folders) => folders
                 .iter()
                 .try_for_each(|folder| print(console, &format!("{}\n", folder.display())))?,
+            Err(error) if error.kind() == ErrorKind::Setting => return Err(error.into()),
             Err(error) => console.fail(&error),
         }
     }

@@ -69,11 +69,16 @@ fn extractor<'a>(options: &'a Options, console: &'a Console) -> Outcome<Extract<
             ));
         }
         let name = options.model.as_deref().filter(|&name| name != "auto").unwrap_or("lite");
-        let textrank = TextRank::with_vocabulary(loader.vocabulary(name)?);
+        let textrank = TextRank::new().with_vocabulary(loader.vocabulary(name)?);
         return Ok(Box::new(move |document| textrank.keywords(document, count)));
     }
     let choice = choice.unwrap_or_default().validate(count)?;
-    let model = loader.load(options.model.as_deref().unwrap_or("auto"))?;
+    let name = options.model.as_deref().unwrap_or("auto");
+    let model = loader.load(name)?;
+    if name != "auto" {
+        // One without an encoder is wrong usage, not a failure of each document.
+        model.embedder(&mrcsum::text::parse(""), console)?;
+    }
     Ok(Box::new(move |document| {
         KeyBert::new(model.embedder(document, console)?)
             .with_phrases(options.phrase_words.map_or(1, usize::from))

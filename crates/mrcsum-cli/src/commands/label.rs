@@ -49,7 +49,7 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
         Method::Greedy => &Greedy::new(count(3)),
         Method::Beam => &Beam::new(count(3)),
         Method::IntroGuided => &IntroGuided::new(count(20)),
-        Method::IntroGuidedRouge1 => &IntroGuided::new(count(20)).with_rouge_1(true),
+        Method::IntroGuidedRouge1 => &IntroGuided::new(count(20)).with_rouge1(true),
         Method::Soft => &Soft::new(count(20)),
     };
     let (settings, corpus) = (labeler.settings(), std::slice::from_ref(&options.corpus));

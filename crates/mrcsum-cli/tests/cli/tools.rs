@@ -176,3 +176,11 @@ fn completions_know_the_flags() {
         );
     }
 }
+
+#[test]
+fn a_model_that_cannot_do_the_job_is_wrong_usage() {
+    let sandbox = Sandbox::new(&[("a.txt", "The pier closed.")]);
+    sandbox.run("fetch nosuch").ends(2, &["`nosuch` is not a model folder"]);
+    sandbox.run("keywords a.txt --method keybert --model lite").ends(2, &["no encoder"]);
+    sandbox.run("keywords a.txt --model lead").ends(2, &["not one trained model"]);
+}

@@ -112,7 +112,7 @@ fn is_intact(path: &Path) -> bool {
     };
     match path.extension().and_then(|extension| extension.to_str()) {
         Some("json") => ends_as_json().unwrap_or(false),
-        Some("safetensors") => mrcsum_nn::WeightFile::open(path).is_ok(),
+        Some("safetensors" | "bin") => mrcsum_nn::WeightFile::open(path).is_ok(),
         _ => path.metadata().is_ok_and(|file| file.len() > 0),
     }
 }

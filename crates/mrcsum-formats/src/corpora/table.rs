@@ -67,7 +67,7 @@ pub(crate) fn has_header(head: &str, options: &Options) -> bool {
 pub(crate) fn rows(stream: Stream<'_>, options: Arc<Options>) -> Result<Rows<'_>> {
     let (head, stream) = peek(stream, HEAD.0).map_err(cut_off)?;
     let known = encoding::certain(&head, &options);
-    let guessed = known.is_none().then(|| encoding::guess(&head)).flatten();
+    let guessed = known.is_none().then(|| encoding::guess_by_head(&head)).flatten();
     let (head, stream) =
         peek(encoding::transcoded(stream, known.or(guessed)), HEAD.0).map_err(cut_off)?;
     if head.trim_ascii().is_empty() {
@@ -87,6 +87,7 @@ pub(crate) fn rows(stream: Stream<'_>, options: Arc<Options>) -> Result<Rows<'_>
         header,
         line: 1,
         after_return: false,
+        encoding: known.or(guessed),
         warning: guessed.map(encoding::guess_warning),
         has_ended: false,
     };
@@ -120,6 +121,8 @@ struct Table<'a> {
     line: usize,
     /// Whether the last row ended in the first half of a CRLF.
     after_return: bool,
+    /// What it was transcoded from.
+    encoding: Option<&'static encoding_rs::Encoding>,
     /// For the first row to carry.
     warning: Option<String>,
     has_ended: bool,
@@ -174,6 +177,7 @@ impl Table<'_> {
         for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
             let cell = cells.get(index).map_or(Vec::new(), |cell| cell.to_vec());
             let (text, warning) = encoding::decode_unmarked(cell, None)?;
+            encoding::check_transcoded(&text, self.encoding)?;
             fields.warnings.extend(warning.filter(|warning| !fields.warnings.contains(warning)));
             let list = names::is_list(name).then(|| serde_json::from_str(&text).ok()).flatten();
             let value = if text.trim().is_empty() {

@@ -1,6 +1,6 @@
 //! Markdown without its markup: no code blocks, tables, pictures, notes or link targets.
 
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::Extracted;
 
@@ -12,7 +12,8 @@ pub(super) fn is_marked(text: &str) -> bool {
     let any_line = |test: fn(&str) -> bool| text.split(['\n', '\r']).any(test);
     let signs = [
         any_line(|line| {
-            line.trim_start_matches(['#', '\u{feff}']).starts_with(' ') && line.contains("# ")
+            let marked = line.trim_start_matches('\u{feff}').strip_prefix('#');
+            marked.is_some_and(|rest| rest.trim_start_matches('#').starts_with(' '))
         }),
         any_line(|line| line.starts_with("```") || line.starts_with("~~~")),
         any_line(|line| line.starts_with('|') && line.contains("--")),
@@ -63,7 +64,8 @@ fn title(front_matter: &str) -> Option<String> {
     )
 }
 
-pub(super) fn read(text: &str) -> Extracted {
+/// In a text that `is_guessed` to be Markdown, an indented paragraph is prose, not code.
+pub(super) fn read(text: &str, is_guessed: bool) -> Extracted {
     let text = text
         .trim_start_matches('\u{feff}')
         .replace("\r\n", "\n")
@@ -90,6 +92,14 @@ pub(super) fn read(text: &str) -> Extracted {
             }
         };
         match event {
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) if is_guessed && hidden == 0 => {
+                end_block(None);
+            }
+            Event::End(TagEnd::CodeBlock) if hidden == 0 => {
+                for paragraph in std::mem::take(&mut block).split("\n\n") {
+                    extracted.prose.paragraph(paragraph);
+                }
+            }
             Event::Start(tag) if hidden > 0 || is_hidden(&tag) => hidden += 1,
             Event::End(_) if hidden > 0 => hidden -= 1,
             _ if hidden > 0 => {}

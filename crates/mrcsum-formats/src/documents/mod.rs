@@ -86,7 +86,7 @@ fn plain(text: &str, format: Format, options: &Options) -> Result<(Document, Opt
     }
     if !splitter.is_sentence_per_line() && (format == Format::Markdown || markdown::is_marked(text))
     {
-        return split(markdown::read(text), options);
+        return split(markdown::read(text, format != Format::Markdown), options);
     }
     Ok((splitter.parse(text), None))
 }

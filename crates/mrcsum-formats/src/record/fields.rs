@@ -4,7 +4,7 @@ use serde_json::{Map, Number, Value};
 
 use super::names::plain;
 use crate::corpora::nesting;
-use crate::encoding::decode_unmarked;
+use crate::encoding::{check_transcoded, decode_unmarked};
 use crate::invalid;
 use crate::options::Options;
 
@@ -31,6 +31,7 @@ impl Fields {
     pub(crate) fn parse(json: Vec<u8>, options: &Options) -> Result<Self> {
         options.check_depth(nesting(&json))?;
         let (json, warning) = decode_unmarked(json, None)?;
+        check_transcoded(&json, options.encoding)?;
         // Files joined with `cat` carry their byte order marks along.
         let mut parser =
             serde_json::Deserializer::from_str(json.trim_start_matches('\u{feff}').trim_end());

@@ -5,7 +5,9 @@ mod body;
 mod fields;
 pub(crate) mod names;
 
-use mrcsum_core::{Document, Error, ErrorKind, Result};
+use std::sync::Arc;
+
+use mrcsum_core::{Document, Error, ErrorKind, KoreanAnalyzer, Result};
 use serde_json::{Map, Value, json};
 
 pub(crate) use fields::Fields;
@@ -29,6 +31,10 @@ pub struct Record {
 }
 
 impl Record {
+    pub(crate) fn with_korean(self, analyzer: Arc<dyn KoreanAnalyzer>) -> Self {
+        Self { document: self.document.with_korean(analyzer), ..self }
+    }
+
     pub(crate) fn from_document(
         document: Document,
         summary: Option<String>,
@@ -127,6 +133,7 @@ impl Record {
 
     /// The record as a line of a corpus, with all its fields and with `sentences`, `extract`,
     /// any soft `targets` and the `labeler`'s settings.
+    #[doc(hidden)]
     pub fn to_labelled_json(
         &self,
         extract: &[usize],

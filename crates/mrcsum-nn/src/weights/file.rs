@@ -29,7 +29,8 @@ mrcsum_core::opaque_debug!(WeightFile);
 
 impl WeightFile {
     /// Maps a safetensors file, or a `state_dict` that PyTorch saved. That is read as data only.
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
         Self::parse(path.display().to_string(), stored::map(path)?)
     }
 

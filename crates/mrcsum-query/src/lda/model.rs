@@ -65,13 +65,13 @@ impl TopicModel {
     pub fn to_bytes(&self) -> Vec<u8> {
         let data: Vec<u8> = self.logs.iter().flat_map(|log| log.to_le_bytes()).collect();
         let version = HashMap::from([(VERSION_KEY.into(), FORMAT_VERSION.to_string())]);
-        TensorView::new(Dtype::F16, vec![self.table.words(), self.topics()], &data)
+        TensorView::new(Dtype::F16, vec![self.table.words(), self.topic_count()], &data)
             .and_then(|tensor| safetensors::serialize([(TENSOR, tensor)], Some(version)))
             .expect("the shape is that of the data")
     }
 
     /// The number of topics.
-    pub fn topics(&self) -> usize {
+    pub fn topic_count(&self) -> usize {
         self.table.topics
     }
 
@@ -90,6 +90,6 @@ impl TopicModel {
             stems.sort_by(|a, b| self.table.row(b.0)[topic].total_cmp(&self.table.row(a.0)[topic]));
             stems.into_iter().take(count).map(|(_, stem)| stem.as_str()).collect()
         };
-        (0..self.topics()).map(of_topic).collect()
+        (0..self.topic_count()).map(of_topic).collect()
     }
 }

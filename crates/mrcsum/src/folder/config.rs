@@ -53,6 +53,9 @@ impl ModelConfig {
         }
         let config: Self = serde_json::from_value(value).map_err(damaged)?;
         config.validate().map_err(damaged)?;
+        if config.features.as_ref().is_some_and(|scale| scale.version > FeatureSet::VERSION) {
+            return Err(damaged("its features are newer than this mrcsum knows: upgrade mrcsum"));
+        }
         let count = config.feature_count();
         if count > 0 && !config.features.as_ref().is_some_and(|scale| scale.fits(count)) {
             return Err(damaged(format!(
@@ -76,6 +79,8 @@ impl ModelConfig {
             "selection.min_sentences must be from 1 to selection.max_sentences".into()
         } else if selection.max_words.is_some_and(|most| most < selection.min_words.unwrap_or(1)) {
             "selection.max_words must be at least selection.min_words".into()
+        } else if query.generator == QueryKind::Title {
+            "query.generator stands in for a title: choose textrank, keybert or question".into()
         } else if query.generator == QueryKind::KeyBert
             && (self.encoder.is_none() || query.keywords > 20)
         {

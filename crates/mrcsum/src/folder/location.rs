@@ -38,9 +38,14 @@ impl Folder {
             return Ok(Self::Disk(name.into()));
         }
         let shipped: String = SHIPPED.iter().map(|(name, _)| format!("{name}, ")).collect();
-        let cause = format!(
-            "`{name}` is not a model folder, nor one of auto, {shipped}lead, lexrank, lsa, textrank"
-        );
+        let cause = match name {
+            "auto" | "lead" | "lexrank" | "lsa" | "textrank" => {
+                format!("`{name}` is not one trained model: give {shipped}or a model folder")
+            }
+            _ => format!(
+                "`{name}` is not a model folder, nor one of auto, {shipped}lead, lexrank, lsa, textrank"
+            ),
+        };
         Err(Error::new(ErrorKind::Setting, cause))
     }
 
@@ -91,7 +96,7 @@ impl Folder {
     pub(crate) fn weights(&self) -> Result<WeightFile> {
         match self {
             Self::Shipped(..) => WeightFile::from_bytes(&self.place(WEIGHTS), self.bytes(WEIGHTS)?),
-            Self::Disk(folder) => WeightFile::open(&folder.join(WEIGHTS)),
+            Self::Disk(folder) => WeightFile::open(folder.join(WEIGHTS)),
         }
     }
 

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mrcsum_core::{Error, ErrorKind, Progress, QueryGenerator, Result};
-use mrcsum_encoder::Source;
+use mrcsum_encoder::{Setup, Source};
 use mrcsum_nn::{Backend, Encoder, Params};
 
 use super::{Encoders, Trained};
@@ -44,6 +44,10 @@ impl Assembly {
     fn encoders(&self, files: &ModelFiles, progress: &dyn Progress) -> Result<Option<Encoders>> {
         let Some(config) = &files.config.encoder else { return Ok(None) };
         if let Some(encoder) = &self.encoder {
+            if config.setup() != Setup::default() {
+                let cause = "it tuned or lengthened its encoder, so it cannot use one of your own: give the encoder's folder";
+                return Err(Error::new(ErrorKind::Setting, cause).at(&files.config.name));
+            }
             return Ok(Some(Encoders::given(encoder.clone())));
         }
         let folder = self.source(config)?.locate(progress).map_err(|error| match error.kind() {

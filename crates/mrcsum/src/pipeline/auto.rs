@@ -30,6 +30,10 @@ pub(crate) struct Auto {
 
 impl Auto {
     pub(crate) fn new(assembly: Assembly) -> Result<Self> {
+        if assembly.encoder.is_some() {
+            let cause = "`auto` uses several encoders, so it cannot take one of your own";
+            return Err(Error::new(ErrorKind::Setting, cause));
+        }
         Ok(Self {
             assembly,
             models: Self::names()?.into_iter().map(|name| (name, Lazy::default())).collect(),

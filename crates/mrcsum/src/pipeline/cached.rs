@@ -4,6 +4,7 @@ use std::sync::Arc;
 use half::f16;
 use half::slice::{HalfBitsSliceExt, HalfFloatSliceExt};
 use mrcsum_core::{Result, write_bytes_atomically};
+use mrcsum_encoder::Longformer;
 use mrcsum_nn::candle::{self, Device, Tensor};
 use mrcsum_nn::{Encoder, Markers, OrCompute, Pass, Sequence};
 use sha2::{Digest, Sha256};
@@ -19,11 +20,18 @@ pub(super) struct Cached {
 }
 
 impl Cached {
-    pub(super) fn new(encoder: Arc<dyn Encoder>, folder: &Path) -> Result<Self> {
+    pub(super) fn new(
+        encoder: Arc<dyn Encoder>,
+        folder: &Path,
+        longformer: Option<Longformer>,
+    ) -> Result<Self> {
         let mut probe = encoder.tokenize("An encoder is known by what it makes of this.")?;
         probe.truncate(encoder.max_tokens());
         let states = rounded_states(&*encoder, &Sequence::new(probe)).or_compute()?;
-        Ok(Self { encoder, folder: folder.into(), identity: Sha256::new_with_prefix(states) })
+        let mut identity = Sha256::new_with_prefix(states);
+        // The probe is too short to show how far attention reaches.
+        longformer.iter().for_each(|size| identity.update(size.attention_window.to_le_bytes()));
+        Ok(Self { encoder, folder: folder.into(), identity })
     }
 
     fn path(&self, sequence: &Sequence) -> PathBuf {

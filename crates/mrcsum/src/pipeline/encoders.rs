@@ -2,7 +2,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use mrcsum_core::{Embedder, Result};
-use mrcsum_encoder::{Batched, MeanEmbedder, Setup, Transformer, Tuning};
+use mrcsum_encoder::{Batched, Longformer, MeanEmbedder, Setup, Transformer, Tuning};
 use mrcsum_nn::{Encoder, Params};
 
 use super::cached::Cached;
@@ -19,11 +19,18 @@ pub(crate) struct Encoders {
     embedding: Arc<dyn Encoder>,
     /// Which pretrained model they are. Empty for a user's own.
     pub(crate) fingerprint: Vec<f32>,
+    longformer: Option<Longformer>,
 }
 
 impl Encoders {
     pub(crate) fn given(encoder: Arc<dyn Encoder>) -> Self {
-        Self { embedding: encoder.clone(), source: encoder, second: None, fingerprint: Vec::new() }
+        Self {
+            embedding: encoder.clone(),
+            source: encoder,
+            second: None,
+            fingerprint: Vec::new(),
+            longformer: None,
+        }
     }
 
     pub(crate) fn embedder(&self) -> Arc<dyn Embedder> {
@@ -32,8 +39,9 @@ impl Encoders {
 
     /// The same encoders, keeping their states in `folder`. Their weights must not change.
     pub(crate) fn cached(self, folder: &Path) -> Result<Self> {
-        let cached =
-            |encoder| -> Result<Arc<dyn Encoder>> { Ok(Arc::new(Cached::new(encoder, folder)?)) };
+        let cached = |encoder| -> Result<Arc<dyn Encoder>> {
+            Ok(Arc::new(Cached::new(encoder, folder, self.longformer)?))
+        };
         let second = self.second.map(cached).transpose()?;
         Ok(Self { source: cached(self.source)?, second, ..self })
     }
@@ -60,6 +68,12 @@ impl Encoders {
                 true => shared(Transformer::load(folder, Tuning::Frozen, &pretrained)?)?,
                 false => source.clone(),
             };
-        Ok(Self { fingerprint, source, embedding, second: scope.map(second).transpose()? })
+        Ok(Self {
+            fingerprint,
+            source,
+            embedding,
+            second: scope.map(second).transpose()?,
+            longformer: setup.longformer,
+        })
     }
 }

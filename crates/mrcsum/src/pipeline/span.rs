@@ -32,7 +32,7 @@ impl SpanNetwork {
             (&preprocessor.config, preprocessor.config.head.clone().unwrap_or_default());
         let inputs = HeadInputs {
             encoder: encoder.as_ref().map(|encoder| encoder.width()),
-            topics: preprocessor.topics.as_ref().map_or(0, |topics| topics.topics()),
+            topics: preprocessor.topics.as_ref().map_or(0, |topics| topics.topic_count()),
             features: config.feature_count(),
         };
         let encodes_topics =

@@ -151,12 +151,13 @@ impl<'a> Training<'a> {
             init.iter().fold(params, |params, init| params.with_file(init.weights.clone()));
         let mut config = recipe.model_config();
         start::check(init.as_ref(), &config)?;
-        let encoder_params = match start::freeze_lora(init.as_ref(), &mut config) {
+        let encoder_params = match start::freeze_tuned(init.as_ref(), &mut config) {
             true => params.clone().with_trainable(false).with_seed(None),
             false => params.clone(),
         };
         let cache = self.cache.clone().unwrap_or_else(|| output.join(CACHE));
         let backbone = self.backbone(&mut config, &encoder_params)?;
+        start::check_resumed(output, &config)?;
         let backbone = backbone.map(|backbone| backbone.cached(&cache)).transpose()?;
         let inherited = init
             .as_ref()
@@ -209,6 +210,10 @@ impl<'a> Training<'a> {
 
         let run = serde_json::json!([recipe.written, recipe.init, labeler.settings()]);
         let mut digest = Sha256::new_with_prefix(run.to_string());
+        // Not the sentences themselves: a better splitter must not orphan a checkpoint.
+        let splitter = self.reader.splitter();
+        digest.update(if splitter.is_sentence_per_line() { "lines" } else { "" });
+        digest.update(if splitter.keeps_all_sections() { "sections" } else { "" });
         train.digest(&mut digest);
         validation.digest(&mut digest);
         let trainer = Trainer::new(

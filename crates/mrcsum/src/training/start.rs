@@ -1,21 +1,25 @@
-//! Starting a run from an earlier model.
+//! Starting a run from an earlier model, or from its own checkpoint.
+
+use std::path::Path;
 
 use mrcsum_core::{Error, ErrorKind, Result};
 use mrcsum_encoder::Tuning;
 use mrcsum_nn::Variables;
 use mrcsum_nn::candle::Tensor;
 
-use crate::folder::{ModelConfig, ModelFiles};
+use crate::folder::{Folder, ModelConfig, ModelFiles};
 
-/// Where `config` asks for a frozen encoder and that of `init` has LoRA weights, gives it those.
-/// Returns whether it did, since they must then stay as they are.
-pub(super) fn freeze_lora(init: Option<&ModelFiles>, config: &mut ModelConfig) -> bool {
+/// Where `config` asks for a frozen encoder and that of `init` was tuned, loads it as `init` does.
+/// Returns whether it did, since the tuned weights must then stay as they are.
+pub(super) fn freeze_tuned(init: Option<&ModelFiles>, config: &mut ModelConfig) -> bool {
     let old = init.and_then(|init| Some(init.config.encoder.as_ref()?.tuning));
     match (old, &mut config.encoder) {
-        (Some(lora @ Tuning::Lora { .. }), Some(new))
-            if new.tuning == Tuning::Frozen && config.matchsum.is_none() =>
+        (Some(old), Some(new))
+            if old != Tuning::Frozen
+                && new.tuning == Tuning::Frozen
+                && config.matchsum.is_none() =>
         {
-            new.tuning = lora;
+            new.tuning = old;
             true
         }
         _ => false,
@@ -70,4 +74,16 @@ pub(super) fn inherited(
         .filter(is_kept)
         .map(|name| Ok((name.into(), init.weights.tensor(name)?)))
         .collect()
+}
+
+/// Fails if the run in `output` has kept a model over another encoder than that of `config`.
+pub(super) fn check_resumed(output: &Path, config: &ModelConfig) -> Result<()> {
+    let kept = Folder::Disk(output.into()).config().ok().and_then(|kept| kept.encoder);
+    match kept.zip(config.encoder.as_ref()) {
+        Some((old, new)) if old.check_fingerprint(&new.fingerprint).is_err() => {
+            let cause = "cannot resume it: it was begun over another encoder";
+            Err(Error::new(ErrorKind::Setting, cause).at(output.display()))
+        }
+        _ => Ok(()),
+    }
 }

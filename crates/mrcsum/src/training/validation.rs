@@ -125,7 +125,7 @@ impl Validator for RougeValidator<'_> {
             .transpose()?;
         let network = build_network(self.preprocessor, encoders, &params)?;
         let documents: usize = self.corpora.iter().map(Vec::len).sum();
-        let mut validation = Validation { score: 0.0, metrics: Vec::new() };
+        let mut validation = Validation::new(0.0, Vec::new());
         for (index, corpus) in self.corpora.iter().enumerate() {
             let scores = with_progress("validating", corpus, self.progress, |held| {
                 let mut scores = vec![0.0; held.sample.document.sentences().len()];

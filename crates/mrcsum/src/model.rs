@@ -80,7 +80,7 @@ impl Model {
         })
     }
 
-    /// The model's encoder as an [`Embedder`], such as [`KeyBert`](mrcsum_query::KeyBert) needs.
+    /// The model's encoder, untuned, as an [`Embedder`], such as [`KeyBert`](mrcsum_query::KeyBert) needs.
     /// `auto` gives the one for the language of `document`, and reports its download to `progress`.
     pub fn embedder(
         &self,

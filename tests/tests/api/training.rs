@@ -202,7 +202,11 @@ fn a_tuned_encoder_is_not_swapped_for_another() {
     assert_fails(other.with_resume(true).run(bench.path("model")), &["another encoder"]);
 
     let own = Transformer::load(fixture("encoders/bert"), Tuning::Frozen, &Params::new()).unwrap();
-    let loader = Loader::new().with_encoder(Arc::new(own));
+    let own = Arc::new(own);
+    let embedder = load(&bench.path("model")).embedder(&mrcsum::text::parse(""), &mrcsum::Silent);
+    let pretrained = mrcsum::Embedder::embed(&MeanEmbedder::new(own.clone()), &["pier"]);
+    assert_eq!(embedder.unwrap().embed(&["pier"]).unwrap(), pretrained.unwrap());
+    let loader = Loader::new().with_encoder(own);
     assert_fails(loader.load(bench.path("model")), &["tuned"]);
     assert_fails(loader.load("auto"), &["several encoders"]);
 

@@ -96,7 +96,8 @@ impl Params {
         self.adapter.as_deref()
     }
 
-    pub(crate) fn is_int8(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_int8(&self) -> bool {
         self.int8
     }
 

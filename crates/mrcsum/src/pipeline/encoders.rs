@@ -6,7 +6,7 @@ use mrcsum_encoder::{Batched, Longformer, MeanEmbedder, Setup, Transformer, Tuni
 use mrcsum_nn::{Encoder, Params};
 
 use super::cached::Cached;
-use crate::QueryKind;
+use super::pretrained::Pretrained;
 use crate::folder::ModelConfig;
 
 /// The token encoders of a model.
@@ -16,7 +16,7 @@ pub(crate) struct Encoders {
     /// What reads TSTR's introduction or MatchSum's candidates, if that is not `source`.
     pub(crate) second: Option<Arc<dyn Encoder>>,
     /// What KeyBERT embeds with. Training must not move it, or the queries would change.
-    embedding: Arc<dyn Encoder>,
+    embedder: Arc<dyn Embedder>,
     /// Which pretrained model they are. Empty for a user's own.
     pub(crate) fingerprint: Vec<f32>,
     longformer: Option<Longformer>,
@@ -25,7 +25,7 @@ pub(crate) struct Encoders {
 impl Encoders {
     pub(crate) fn given(encoder: Arc<dyn Encoder>) -> Self {
         Self {
-            embedding: encoder.clone(),
+            embedder: Arc::new(MeanEmbedder::new(encoder.clone())),
             source: encoder,
             second: None,
             fingerprint: Vec::new(),
@@ -34,7 +34,7 @@ impl Encoders {
     }
 
     pub(crate) fn embedder(&self) -> Arc<dyn Embedder> {
-        Arc::new(MeanEmbedder::new(self.embedding.clone()))
+        self.embedder.clone()
     }
 
     /// The same encoders, keeping their states in `folder`. Their weights must not change.
@@ -54,26 +54,24 @@ impl Encoders {
         let source = Transformer::load(folder, setup, &params.clone().with_trainable(trains))?;
         // Two frozen copies would be the same encoder twice.
         let scope = config.second_encoder().filter(|_| setup.tuning != Tuning::Frozen);
-        let shared = |encoder: Transformer| -> Result<Arc<dyn Encoder>> {
-            Ok(match params.backend().batch_tokens() {
-                Some(tokens) => Arc::new(Batched::new(Arc::new(encoder), tokens)?),
-                None => Arc::new(encoder),
-            })
+        let second = |scope| {
+            shared(Arc::new(Transformer::load(folder, setup, &params.scope(scope))?), params)
         };
-        let second = |scope| shared(Transformer::load(folder, setup, &params.scope(scope))?);
-        let (fingerprint, source) = (source.fingerprint().to_vec(), shared(source)?);
-        let pretrained = Params::new().with_backend(params.backend());
-        let embedding =
-            match config.query.generator == QueryKind::KeyBert && setup.tuning != Tuning::Frozen {
-                true => shared(Transformer::load(folder, Tuning::Frozen, &pretrained)?)?,
-                false => source.clone(),
-            };
-        Ok(Self {
-            fingerprint,
-            source,
-            embedding,
-            second: scope.map(second).transpose()?,
-            longformer: setup.longformer,
-        })
+        let fingerprint = source.fingerprint().to_vec();
+        let source = shared(Arc::new(source), params)?;
+        let embedder: Arc<dyn Embedder> = match setup.tuning {
+            Tuning::Frozen => Arc::new(MeanEmbedder::new(source.clone())),
+            _ => Arc::new(Pretrained::new(folder, params)),
+        };
+        let second = scope.map(second).transpose()?;
+        Ok(Self { source, second, embedder, fingerprint, longformer: setup.longformer })
     }
+}
+
+/// `encoder` for many threads at once: on a GPU, their calls are joined.
+pub(super) fn shared(encoder: Arc<dyn Encoder>, params: &Params) -> Result<Arc<dyn Encoder>> {
+    Ok(match params.backend().batch_tokens() {
+        Some(tokens) => Arc::new(Batched::new(encoder, tokens)?),
+        None => encoder,
+    })
 }

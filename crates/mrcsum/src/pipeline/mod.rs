@@ -11,6 +11,7 @@ mod matchsum;
 mod network;
 mod ngrams;
 mod preprocess;
+mod pretrained;
 mod sidenet;
 mod span;
 mod trained;

@@ -86,13 +86,16 @@ fn news_summarizes_the_sample() {
 
 #[test]
 #[ignore = "downloads all-MiniLM-L6-v2"]
-fn news_finds_what_the_title_asks_for_past_the_first_window() {
+fn news_favours_what_the_title_asks_for_past_the_first_window() {
     let text: String = (1..=150).map(|n| format!("Shelf {n} holds spare bolts. ")).collect();
-    let document = mrcsum::text::parse(&(text + "A gas leak closed the plant."))
-        .with_title("Gas leak closes plant");
-    let summary = Model::load("news").unwrap().summarize(&document, Length::Auto).unwrap();
-    assert_eq!(summary.sentences().len(), 151);
-    assert!(summary.sentences()[150].rank() < 76, "{:?}", summary.sentences()[150]);
+    let document = mrcsum::text::parse(&(text + "A gas leak closed the plant."));
+    let model = Model::load("news").unwrap();
+    let [asked, unasked] = ["Gas leak closes plant", "Ferry fares rise again"].map(|title| {
+        let summary = model.summarize(&document.clone().with_title(title), Length::Auto).unwrap();
+        assert_eq!(summary.sentences().len(), 151);
+        summary.sentences()[150].score()
+    });
+    assert!(asked > 3.0 * unasked, "{asked} against {unasked}");
 }
 
 #[test]

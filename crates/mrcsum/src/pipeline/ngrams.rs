@@ -5,6 +5,10 @@ use mrcsum_span::TokenScorer;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const ORDERS: usize = TokenScorer::ORDERS;
+/// An article rarely passes these, and a book would take the features far beyond what was trained on.
+const MOST_REPEATS: [usize; ORDERS] = [64, 12, 6];
+const MOST_SENTENCES: usize = 40;
+const MOST_TOKENS: usize = 2500;
 
 fn all(tokens: &[u32]) -> impl Iterator<Item = &[u32]> {
     (1..=ORDERS).flat_map(|n| tokens.windows(n))
@@ -33,13 +37,17 @@ pub(super) fn features(windows: &[Window]) -> Vec<Vec<f32>> {
         total += tokens.len();
     }
     let log = |count: usize| (count.max(1) as f32).ln();
-    let place = |sentence: usize| log(1 + sentence) - 1.5;
+    let place = |sentence: usize| log(MOST_SENTENCES.min(1 + sentence)) - 1.5;
     let of_window = |window: &Window| {
         let query = &window.tokens()[window.query()];
         let mut rows = vec![[0.0; TokenScorer::FEATURES]; window.tokens().len()];
         for (sentence, start, tokens) in pieces(window) {
             for (index, row) in rows[start..].iter_mut().take(tokens.len()).enumerate() {
-                let find = |end, n| ending(tokens, end, n).map_or((1, sentence), |one| seen[one]);
+                let find = |end, n: usize| {
+                    let (count, first) =
+                        ending(tokens, end, n).map_or((1, sentence), |one| seen[one]);
+                    (count.min(MOST_REPEATS[n - 1]), first)
+                };
                 let (word, pair) = (find(index, 1), find(index, 2));
                 *row = [
                     1.0,
@@ -53,8 +61,7 @@ pub(super) fn features(windows: &[Window]) -> Vec<Vec<f32>> {
                     query.contains(&tokens[index]).into(),
                     log(tokens.len()) - 3.3,
                     index as f32 / tokens.len() as f32 - 0.5,
-                    // Beyond this, a document is longer than any that was trained on.
-                    log(total.min(2500)) - 6.5,
+                    log(total.min(MOST_TOKENS)) - 6.5,
                 ];
             }
         }

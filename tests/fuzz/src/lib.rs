@@ -105,7 +105,7 @@ fn model_folder(data: &[u8]) {
     };
     for (folder, source) in [(model, source), ("encoder", "encoders/bert")] {
         std::fs::create_dir(root.path().join(folder)).expect("a folder");
-        let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures");
+        let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures");
         for file in fixtures.join(source).read_dir().expect("a fixture").flatten() {
             if !(name.ends_with(".bin") && file.file_name() == "model.safetensors") {
                 // Not `fs::copy`, which fails when libFuzzer's timer interrupts it.

@@ -1,4 +1,4 @@
-//! The target that `FUZZ_TARGET` names, under libFuzzer. `fuzz/run` builds and starts it.
+//! The target that `FUZZ_TARGET` names, under libFuzzer. `tests/fuzz/run` builds and starts it.
 
 #![no_main]
 

@@ -5,11 +5,13 @@
 use std::hint::black_box;
 use std::sync::{Arc, LazyLock};
 
+use candle_transformers::models::bert::BertModel;
 use criterion::Criterion;
 use mrcsum::encoder::{MeanEmbedder, Source, Transformer, Tuning, WindowPlanner};
 use mrcsum::eval::{Difference, html};
 use mrcsum::formats::Reader;
-use mrcsum::nn::{AdamW, Encoder, Init, Params, Pass, Sequence};
+use mrcsum::nn::candle::{DType, Device, Tensor};
+use mrcsum::nn::{AdamW, Encoder, Init, Params, Pass, Sequence, VarBuilder};
 use mrcsum::oracle::{Beam, Greedy, IntroGuided, Soft};
 use mrcsum::query::{KeyBert, Lda, TextRank, Topics};
 use mrcsum::rouge::Rouge;
@@ -57,9 +59,21 @@ fn queries(c: &mut Criterion, article: &Document) {
     time(c, "query/lda-infer", || topics.infer(article));
 }
 
+fn minilm_folder() -> std::path::PathBuf {
+    Source::hub("sentence-transformers/all-MiniLM-L6-v2", "main").unwrap().locate(&Silent).unwrap()
+}
+
 fn minilm(tuning: Tuning, params: &Params) -> Transformer {
-    let source = Source::hub("sentence-transformers/all-MiniLM-L6-v2", "main").unwrap();
-    Transformer::load(source.locate(&Silent).unwrap(), tuning, params).unwrap()
+    Transformer::load(minilm_folder(), tuning, params).unwrap()
+}
+
+/// The baseline: the same model in candle-transformers.
+fn stock_minilm() -> BertModel {
+    let read = |name: &str| std::fs::read(minilm_folder().join(name)).unwrap();
+    let weights =
+        VarBuilder::from_buffered_safetensors(read("model.safetensors"), DType::F32, &Device::Cpu);
+    BertModel::load(weights.unwrap(), &serde_json::from_slice(&read("config.json")).unwrap())
+        .unwrap()
 }
 
 fn encoding(c: &mut Criterion, article: &Document) {
@@ -70,6 +84,11 @@ fn encoding(c: &mut Criterion, article: &Document) {
     });
     let window = [Sequence::new((1000..1256).collect())];
     time(c, "encoder/forward", || encoder.encode(&window, Pass::INFERENCE).unwrap());
+    let (stock, tokens) =
+        (LazyLock::new(stock_minilm), Tensor::new(vec![window[0].tokens()], &Device::Cpu).unwrap());
+    time(c, "encoder/forward-candle-transformers", || {
+        stock.forward(&tokens, &tokens.zeros_like().unwrap(), None).unwrap()
+    });
     time(c, "query/keybert", || {
         KeyBert::new(Arc::new(MeanEmbedder::new(encoder.clone()))).keywords(article, 5).unwrap()
     });

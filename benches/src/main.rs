@@ -10,8 +10,8 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use mrcsum::encoder::{Setup, Transformer, Tuning};
-use mrcsum::nn::{AdamW, Encoder, Params, Pass, Sequence};
+use mrcsum::encoder::{Encoders, Setup, Tuning};
+use mrcsum::nn::{AdamW, Params, Pass, Sequence};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -41,27 +41,26 @@ impl Input {
 }
 
 struct Worker {
-    encoder: Transformer,
+    encoders: Encoders,
     optimizer: AdamW,
     steps: u64,
 }
 
 impl Worker {
     fn answer(&mut self, request: Request) -> Result<Value, Box<dyn Error>> {
-        let started = Instant::now();
+        let (encoder, started) = (self.encoders.first(), Instant::now());
         match request {
-            Request::Tokenize(text) => return Ok(json!(self.encoder.tokenize(&text)?)),
+            Request::Tokenize(text) => return Ok(json!(encoder.tokenize(&text)?)),
             Request::Peak(threads) => return Ok(json!(peak::gflops(threads))),
             Request::States(input) => {
                 return Ok(json!(
-                    self.encoder.encode(&input.batch(), Pass::INFERENCE)?.to_vec2::<f32>()?
+                    encoder.encode(&input.batch(), Pass::INFERENCE)?.to_vec2::<f32>()?
                 ));
             }
-            Request::Forward(input) => drop(self.encoder.encode(&input.batch(), Pass::INFERENCE)?),
+            Request::Forward(input) => drop(encoder.encode(&input.batch(), Pass::INFERENCE)?),
             Request::Train(input) => {
                 self.steps += 1;
-                let loss = self
-                    .encoder
+                let loss = encoder
                     .encode(&input.batch(), Pass::training(self.steps))?
                     .sqr()?
                     .mean_all()?;
@@ -78,11 +77,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let folder: PathBuf = std::env::args_os().nth(1).ok_or(usage)?.into();
     let has = |flag: &str| std::env::args_os().any(|argument| argument == flag);
     let params = Params::new().with_trainable(has("--train")).with_int8(has("--int8"));
-    let mut setup = Setup::from(Tuning::Full);
+    let mut setup = Setup::from(if has("--train") { Tuning::Full } else { Tuning::Frozen });
     setup.gradient_checkpointing = has("--checkpointing");
-    let encoder = Transformer::load(&folder, setup, &params)?;
+    let encoders = Encoders::load(&folder, setup, &params, None)?;
     let mut worker =
-        Worker { encoder, optimizer: AdamW::new(&params.variables(), 0.01)?, steps: 0 };
+        Worker { encoders, optimizer: AdamW::new(&params.variables(), 0.01)?, steps: 0 };
     for line in std::io::stdin().lines() {
         let answer = worker.answer(serde_json::from_str(&line?)?)?;
         writeln!(std::io::stdout(), "{answer}")?;

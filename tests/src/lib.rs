@@ -1,11 +1,16 @@
-//! Texts, corpora and fixtures that the tests of the library and of the command line share.
+//! Texts, corpora and fixtures that the tests of every crate share.
+
+#[cfg(feature = "tensors")]
+mod tensors;
 
 use std::path::{Path, PathBuf};
 
-use mrcsum::nn::candle::Tensor;
+use proptest::test_runner::{Config, RngSeed};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+#[cfg(feature = "tensors")]
+pub use tensors::{assert_close, assert_same_as_pytorch, values};
 
 /// Four sentences of 5, 7, 5 and 8 words.
 pub const TEXT4: &str = "The harbour closed on Monday. A storm had damaged the north pier. \
@@ -93,18 +98,37 @@ pub fn tiny_encoder(tuning: &str) -> String {
     )
 }
 
-/// All values of a tensor.
-pub fn values(tensor: &Tensor) -> Vec<f32> {
-    tensor.flatten_all().and_then(|all| all.to_vec1()).expect("an f32 tensor")
+/// The same `cases` on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-/// Asserts equal shapes, and values within `tolerance` times the largest expected one (at least 1).
+/// Runs `work` in a pool of that many `threads`.
+pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+/// Asserts that `result` failed with a message that has all of `parts`.
 #[track_caller]
-pub fn assert_close(what: &str, found: &Tensor, expected: &Tensor, tolerance: f32) {
-    assert_eq!(found.dims(), expected.dims(), "the shape of {what}");
-    let (found, expected) = (values(found), values(expected));
-    let limit = tolerance * expected.iter().fold(1.0, |most, value| value.abs().max(most));
-    for (index, (found, expected)) in found.iter().zip(&expected).enumerate() {
-        assert!((found - expected).abs() <= limit, "{what}[{index}] is {found}, not {expected}");
+pub fn assert_fails<T, E: std::fmt::Display>(result: Result<T, E>, parts: &[&str]) {
+    let Err(error) = result else { panic!("expected an error about {parts:?}") };
+    let message = error.to_string();
+    assert!(parts.iter().all(|part| message.contains(part)), "{message:?} lacks one of {parts:?}");
+}
+
+/// A copy of a fixture folder that a test may damage.
+pub fn copy_of(name: &str) -> tempfile::TempDir {
+    let copy = tempfile::tempdir().unwrap();
+    for file in fixture(name).read_dir().unwrap().map(Result::unwrap) {
+        std::fs::copy(file.path(), copy.path().join(file.file_name())).unwrap();
     }
+    copy
+}
+
+/// Replaces text that the file must have.
+#[track_caller]
+pub fn edit(path: &Path, from: &str, to: &str) {
+    let text = std::fs::read_to_string(path).unwrap();
+    assert!(text.contains(from), "{} lacks {from}", path.display());
+    std::fs::write(path, text.replace(from, to)).unwrap();
 }

@@ -18,6 +18,8 @@ mod lsa;
 #[cfg(feature = "neural")]
 mod matchsum;
 #[cfg(feature = "neural")]
+mod reranker;
+#[cfg(feature = "neural")]
 mod sidenet;
 
 pub use graph::{LexRank, TextRank};
@@ -25,5 +27,7 @@ pub use lead::Lead;
 pub use lsa::Lsa;
 #[cfg(feature = "neural")]
 pub use matchsum::{MatchSum, MatchSumConfig};
+#[cfg(feature = "neural")]
+pub use reranker::Reranker;
 #[cfg(feature = "neural")]
 pub use sidenet::{SideNet, SideNetConfig};

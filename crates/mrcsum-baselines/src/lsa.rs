@@ -2,6 +2,7 @@ use std::ops::Range;
 
 use mrcsum_core::{Document, Length, Progress, Result, Selector, Summarizer, Summary};
 use mrcsum_text::{SentenceVectors, Terms};
+use ndarray::{Array1, Array2};
 
 use crate::blocks;
 
@@ -37,12 +38,12 @@ impl Summarizer for Lsa {
 }
 
 /// The products of the sentences' TF-IDF vectors, each as long as a power of its number of terms.
-fn gram(vectors: &SentenceVectors, block: Range<usize>) -> Vec<f32> {
-    let lengths: Vec<f32> =
+fn gram(vectors: &SentenceVectors, block: Range<usize>) -> Array2<f32> {
+    let lengths: Array1<f32> =
         block.clone().map(|index| (vectors.row(index).len() as f32).powf(LENGTH_POWER)).collect();
-    let mut gram = vectors.cosines(block);
-    for (row, own) in gram.chunks_mut(lengths.len()).zip(&lengths) {
-        row.iter_mut().zip(&lengths).for_each(|(cell, other)| *cell *= own * other);
+    let mut gram = vectors.cosine_matrix(block);
+    for (mut row, own) in gram.outer_iter_mut().zip(&lengths) {
+        row.zip_mut_with(&lengths, |cell, other| *cell *= own * other);
     }
     gram
 }
@@ -50,28 +51,29 @@ fn gram(vectors: &SentenceVectors, block: Range<usize>) -> Vec<f32> {
 /// `sqrt(Σ σ² v²)`, where the `σ²` and `v` are the leading eigenpairs of the sentences' `gram` matrix.
 ///
 /// A few pairs by power iteration cost less, to run and to compile, than a library's full SVD.
-fn latent_lengths(mut gram: Vec<f32>, dimensions: usize) -> Vec<f32> {
-    let size = gram.len().isqrt();
-    let mut squares = vec![0.0; size];
+fn latent_lengths(mut gram: Array2<f32>, dimensions: usize) -> Array1<f32> {
+    let size = gram.nrows();
+    let mut squares = Array1::zeros(size);
     for _ in 0..dimensions.min(size) {
         // An uneven start, which no eigenvector of a symmetric document is orthogonal to.
-        let mut vector: Vec<f32> = (1..=size).map(|place| (place as f32).sqrt().recip()).collect();
+        let mut vector: Array1<f32> =
+            (1..=size).map(|place| (place as f32).sqrt().recip()).collect();
         let mut value = 0.0;
         for _ in 0..MAX_ITERATIONS {
             let mut next = blocks::times(&gram, &vector);
             value = next.iter().map(|entry| entry * entry).sum::<f32>().sqrt();
-            next.iter_mut().for_each(|entry| *entry /= value.max(1e-12));
+            next /= value.max(1e-12);
             let last = std::mem::replace(&mut vector, next);
             if last.iter().zip(&vector).all(|(was, is)| (was - is).abs() < TOLERANCE) {
                 break;
             }
         }
-        for ((row, square), entry) in gram.chunks_mut(size).zip(&mut squares).zip(&vector) {
+        for ((mut row, square), entry) in gram.outer_iter_mut().zip(&mut squares).zip(&vector) {
             *square += value * entry * entry;
-            row.iter_mut().zip(&vector).for_each(|(cell, other)| *cell -= value * entry * other);
+            row.scaled_add(-value * entry, &vector);
         }
     }
-    squares.into_iter().map(f32::sqrt).collect()
+    squares.mapv(f32::sqrt)
 }
 
 #[cfg(test)]
@@ -81,7 +83,7 @@ mod tests {
     /// Two sentences at cosine 0.5 and a third apart: eigenvalues 1.5 on (1, 1, 0)/√2, then 1.
     #[test]
     fn lengths_are_as_worked_by_hand() {
-        let gram = vec![1.0, 0.5, 0.0, 0.5, 1.0, 0.0, 0.0, 0.0, 1.0];
+        let gram = ndarray::array![[1.0, 0.5, 0.0], [0.5, 1.0, 0.0], [0.0, 0.0, 1.0]];
         for (dimensions, third) in [(1, 0.0), (2, 1.0)] {
             let expected = [0.75_f32.sqrt(), 0.75_f32.sqrt(), third];
             for (length, expected) in

@@ -1,6 +1,9 @@
 use mrcsum_core::{Error, ErrorKind};
+use mrcsum_head::{Context, Head, Labels, Needs, Parts, Plan, States, Windows, probabilities};
 use mrcsum_nn::candle::{Result, Tensor};
-use mrcsum_nn::{BiGru, Linear, Params, Pass, SentenceInput, dropout};
+use mrcsum_nn::{
+    BiGru, Linear, OrCompute, Params, Pass, SentenceInput, binary_cross_entropy, dropout,
+};
 use serde::{Deserialize, Serialize};
 
 /// The `[sidenet]` table of a recipe.
@@ -77,6 +80,64 @@ impl SideNet {
         let attended = attend(&states, &self.side.forward(side)?)?;
         let joined = Tensor::cat(&[&states, &attended, &(&states * &attended)?], 1)?;
         self.output.forward(&self.hidden.forward_gelu(&joined.contiguous()?)?)
+    }
+
+    fn logits(
+        &self,
+        [sentences, query]: &[Windows; 2],
+        pass: Pass,
+        states: &States<'_>,
+    ) -> mrcsum_core::Result<Tensor> {
+        let sentences = states.vectors(sentences, pass.at(1), |encoded| encoded.means())?;
+        let side = states.pool(
+            query,
+            |_| pass.at(2),
+            |encoded| {
+                let words = &encoded.window.pieces()[0];
+                encoded.states.narrow(0, words.start, words.len()).or_compute()
+            },
+        )?;
+        self.forward(&sentences, &side[0], pass.at(0)).or_compute()
+    }
+}
+
+/// Its side information is the words of MRCSum's query.
+impl Head for SideNet {
+    const NAME: &'static str = "sidenet";
+    type Settings = SideNetConfig;
+    /// The sentences' windows, and the query's.
+    type Input = [Windows; 2];
+
+    fn needs(config: &SideNetConfig, context: &Context) -> mrcsum_core::Result<Needs> {
+        if context.encoder.is_none() {
+            return Err(Error::new(ErrorKind::Setting, "`sidenet` needs an encoder"));
+        }
+        let mut needs = Needs::default();
+        needs.query = true;
+        config.validate().map(|()| needs)
+    }
+
+    fn new(config: &SideNetConfig, parts: &Parts) -> mrcsum_core::Result<Self> {
+        Self::new(&parts.params, config, parts.encoder_width().unwrap_or_default())
+    }
+
+    fn plan(&self, plan: &mut Plan<'_>) -> mrcsum_core::Result<Self::Input> {
+        Ok([plan.read()?, plan.read_texts(&[plan.query().text()])?])
+    }
+
+    fn scores(&self, input: &Self::Input, states: &States<'_>) -> mrcsum_core::Result<Vec<f32>> {
+        probabilities(&self.logits(input, Pass::INFERENCE, states)?)
+    }
+
+    fn loss(
+        &self,
+        input: &Self::Input,
+        labels: &Labels,
+        pass: Pass,
+        states: &States<'_>,
+    ) -> mrcsum_core::Result<Tensor> {
+        binary_cross_entropy(&self.logits(input, pass, states)?, labels.targets(states.sentences()))
+            .or_compute()
     }
 }
 

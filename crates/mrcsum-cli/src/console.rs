@@ -8,7 +8,9 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanBytes, HumanDuration, ProgressBar, ProgressStyle};
-use mrcsum::{Event, Progress};
+use mrcsum::{Error, Event, Progress};
+
+use crate::hints::{explain, explain_warning};
 
 /// Work that ends sooner shows no bar.
 const BAR_DELAY: Duration = Duration::from_millis(400);
@@ -64,6 +66,17 @@ impl Console {
         self.line(format_args!("warning: {warning}"));
     }
 
+    /// Gives the `warnings` about the document `id`.
+    pub(crate) fn warn_of(&self, id: &str, warnings: &[String]) {
+        for warning in warnings {
+            self.warn(format_args!(
+                "{}: {}",
+                crate::commands::printable(id),
+                explain_warning(warning)
+            ));
+        }
+    }
+
     pub(crate) fn note(&self, note: impl Display) {
         if !self.quiet {
             self.line(note);
@@ -82,11 +95,11 @@ impl Console {
     }
 
     /// Counts a document as done, or as failed with an `error`.
-    pub(crate) fn count(&self, error: Option<&dyn Display>) {
+    pub(crate) fn count(&self, error: Option<&Error>) {
         let [done, failed] = &self.documents;
         if let Some(error) = error {
             failed.fetch_add(1, Ordering::Relaxed);
-            self.fail(error);
+            self.fail(&explain(error));
         }
         let done = done.fetch_add(1, Ordering::Relaxed) as u64 + 1;
         match self.expected.get() {

@@ -88,8 +88,7 @@ impl Destination {
         for result in mrcsum::map_in_order(entries, work) {
             let (input, piece) = result.unwrap_or_else(|error| (checksum(None), Err(error)));
             if let Ok(Piece { id, text, warnings }) = &piece {
-                let name = crate::commands::printable(id);
-                warnings.iter().for_each(|warning| console.warn(format_args!("{name}: {warning}")));
+                console.warn_of(id, warnings);
                 match self {
                     Self::Standard => console.suspend(|| self.write(id, text))?,
                     _ => self.write(id, text)?,
@@ -98,7 +97,7 @@ impl Destination {
             if let Self::File(file) = &mut self {
                 file.mark(input, piece.as_ref().err())?;
             }
-            console.count(piece.as_ref().err().map(|error| error as _));
+            console.count(piece.as_ref().err());
         }
         match self {
             Self::Standard => console.suspend(|| self.write("", frame[1])),

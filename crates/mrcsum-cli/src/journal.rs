@@ -52,7 +52,7 @@ impl Mark {
             input,
             end,
             output: short(output),
-            error: error.map(Error::to_string),
+            error: error.map(crate::hints::explain),
             retry: error.is_some_and(is_passing),
         }
     }

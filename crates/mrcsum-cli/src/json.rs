@@ -2,7 +2,7 @@
 
 use mrcsum::eval::{Difference, Method, Report};
 use mrcsum::rouge::{Estimate, PERMUTATIONS, RESAMPLES, Score, Scores};
-use mrcsum::{Document, Keyword, Section, Summary};
+use mrcsum::{Document, Keyword, Summary};
 use serde::Serialize;
 
 pub(crate) fn line(value: &impl Serialize) -> String {
@@ -29,52 +29,12 @@ impl<T> From<[T; 4]> for Measures<T> {
 pub(crate) fn summary(document: &Document, summary: &Summary, with_text: bool) -> String {
     #[derive(Serialize)]
     struct Row<'a> {
-        id: &'a str,
-        model: &'a str,
-        title: Option<&'a str>,
-        query: Option<&'a str>,
-        summary: String,
-        sentences: Vec<Sentence<'a>>,
-        warnings: &'a [String],
+        #[serde(flatten)]
+        summary: &'a Summary,
         #[serde(skip_serializing_if = "Option::is_none")]
         text: Option<&'a str>,
     }
-    #[derive(Serialize)]
-    struct Sentence<'a> {
-        index: usize,
-        text: &'a str,
-        start: usize,
-        end: usize,
-        score: f32,
-        rank: usize,
-        selected: bool,
-        section: Option<&'a str>,
-        supports: Option<usize>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        page: Option<usize>,
-    }
-    let sentences = summary.sentences().iter().enumerate().map(|(index, sentence)| Sentence {
-        index,
-        text: sentence.text(),
-        start: sentence.range().start(),
-        end: sentence.range().end(),
-        score: sentence.score(),
-        rank: sentence.rank(),
-        selected: sentence.is_selected(),
-        section: document.section_of(index).and_then(Section::heading),
-        supports: sentence.supports(),
-        page: document.page_of(index),
-    });
-    line(&Row {
-        id: document.id(),
-        model: summary.model(),
-        title: document.title(),
-        query: summary.query(),
-        summary: summary.to_string(),
-        sentences: sentences.collect(),
-        warnings: summary.warnings(),
-        text: with_text.then(|| document.text()),
-    })
+    line(&Row { summary, text: with_text.then(|| document.text()) })
 }
 
 pub(crate) fn keywords(id: &str, keywords: &[Keyword]) -> String {

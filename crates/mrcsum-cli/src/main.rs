@@ -5,6 +5,7 @@ mod commands;
 mod compute;
 mod console;
 mod destination;
+mod hints;
 mod inputs;
 mod journal;
 mod json;
@@ -32,7 +33,7 @@ fn main() -> ExitCode {
     match outcome {
         Ok(()) | Err(Stop::ClosedPipe) => ExitCode::from(u8::from(console.has_failed())),
         Err(Stop::Failed(error)) => {
-            console.fail(&error);
+            console.fail(&hints::explain(&error));
             ExitCode::FAILURE
         }
         Err(Stop::Usage(message)) => {

@@ -7,8 +7,8 @@ use std::fs::{File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use mrcsum::Error;
 use mrcsum::formats::Entries;
+use mrcsum::{Error, ErrorKind};
 use sha2::{Digest, Sha256};
 
 use crate::console::Console;
@@ -102,7 +102,9 @@ impl OutputFile {
                 existing = mark.end;
                 return false;
             }
-            console.count(mark.error.as_ref().map(|error| error as _));
+            console.count(
+                mark.error.as_ref().map(|message| Error::new(ErrorKind::Input, message)).as_ref(),
+            );
             (position, skipped) = (mark.end, skipped + 1);
             entries.next();
             true

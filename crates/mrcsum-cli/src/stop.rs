@@ -17,7 +17,7 @@ pub(crate) enum Stop {
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
         match error.kind() {
-            ErrorKind::Setting => Self::Usage(error.to_string()),
+            ErrorKind::Setting => Self::Usage(crate::hints::explain(&error)),
             _ => Self::Failed(error),
         }
     }
@@ -28,7 +28,7 @@ impl From<io::Error> for Stop {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::BrokenPipe => Self::ClosedPipe,
-            _ => Self::Failed(Error::new(ErrorKind::Io, error).at("standard output")),
+            _ => Self::Failed(Error::caused_by(ErrorKind::Io, error).at("standard output")),
         }
     }
 }

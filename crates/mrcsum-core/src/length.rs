@@ -17,7 +17,6 @@ pub enum Length {
 
 impl Length {
     /// The number of sentences that it asks of a document with `total`, if it fixes one.
-    #[doc(hidden)]
     pub fn sentences_of(self, total: usize) -> Option<usize> {
         match self {
             Self::Sentences(count) => Some(count),

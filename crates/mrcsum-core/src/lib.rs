@@ -3,8 +3,8 @@
 //! A [`Document`] owns its text, and a sentence is a byte range of it. A [`Summary`] is a choice
 //! among those ranges, so it can always be traced to its source and is never rewritten text.
 //!
-//! This crate has no dependencies: implementing [`Summarizer`], [`QueryGenerator`],
-//! [`KeywordExtractor`] or [`Labeler`] costs nothing to compile.
+//! This crate needs only serde and thiserror: implementing [`Summarizer`], [`QueryGenerator`],
+//! [`KeywordExtractor`] or [`Labeler`] costs little to compile.
 //!
 //! ```
 //! use mrcsum_core::{Document, Length, Selector};
@@ -31,7 +31,7 @@ mod summary;
 mod words;
 
 pub use document::{BLOCK_SENTENCES, Document, DocumentBuilder, Sentence};
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Remedy, Result};
 pub use labels::SpanLabels;
 pub use length::Length;
 pub use progress::{Event, Progress, Silent};

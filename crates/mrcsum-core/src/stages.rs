@@ -50,6 +50,15 @@ pub trait Labeler: Send + Sync {
         None
     }
 
+    /// [`Labeler::label`] and [`Labeler::targets`] at once, for a labeler whose one search gives both.
+    fn label_with_targets(
+        &self,
+        document: &Document,
+        reference: &str,
+    ) -> (Vec<usize>, Option<Vec<f32>>) {
+        (self.label(document, reference), self.targets(document, reference))
+    }
+
     /// The names and values of whatever it takes to reproduce the labels.
     fn settings(&self) -> Vec<(&'static str, String)>;
 }

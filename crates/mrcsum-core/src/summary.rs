@@ -1,12 +1,19 @@
 use std::fmt;
+use std::sync::Arc;
+
+use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use crate::{Document, Sentence, TextRange};
 
 /// Every sentence of a document with its score, and which ones were selected.
 ///
-/// It displays as the selected sentences, one a line, in document order.
+/// It displays as the selected sentences, one a line, in document order, and serializes as a line
+/// of `mrcsum summarize --format json`. Equality leaves out the document's id, title, headings and
+/// pages.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Summary {
+    id: Origin<String>,
+    title: Origin<Option<String>>,
     model: String,
     query: Option<String>,
     sentences: Vec<ScoredSentence>,
@@ -17,10 +24,23 @@ pub struct Summary {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScoredSentence {
     sentence: Sentence,
+    index: Origin<usize>,
+    section: Origin<Option<Arc<str>>>,
+    page: Origin<Option<usize>>,
     score: f32,
     rank: usize,
     selected: bool,
     supports: Option<usize>,
+}
+
+/// Where something came from. All are equal, so that one text under two names has equal summaries.
+#[derive(Clone, Debug)]
+struct Origin<T>(T);
+
+impl<T> PartialEq for Origin<T> {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Summary {
@@ -31,15 +51,20 @@ impl Summary {
         scores: &[f32],
         selected: &[usize],
     ) -> Self {
-        let mut sentences: Vec<_> = (document.sentences().iter().cloned().zip(scores))
-            .map(|(sentence, &score)| ScoredSentence {
-                sentence,
-                score,
+        let mut sentences = Vec::with_capacity(scores.len());
+        for section in document.sections() {
+            let heading: Option<Arc<str>> = section.heading().map(Arc::from);
+            sentences.extend(section.sentences().map(|index| ScoredSentence {
+                sentence: document.sentences()[index].clone(),
+                index: Origin(index),
+                section: Origin(heading.clone()),
+                page: Origin(document.page_of(index)),
+                score: scores[index],
                 rank: 0,
                 selected: false,
                 supports: None,
-            })
-            .collect();
+            }));
+        }
         let mut order: Vec<usize> = (0..scores.len()).collect();
         order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
         for (place, index) in order.into_iter().enumerate() {
@@ -48,7 +73,14 @@ impl Summary {
         for &index in selected {
             sentences[index].selected = true;
         }
-        Self { model: model.into(), query: None, sentences, warnings: document.warnings().to_vec() }
+        Self {
+            id: Origin(document.id().into()),
+            title: Origin(document.title().map(String::from)),
+            model: model.into(),
+            query: None,
+            sentences,
+            warnings: document.warnings().to_vec(),
+        }
     }
 
     /// Records the query that guided the summary.
@@ -118,7 +150,57 @@ impl fmt::Display for Summary {
     }
 }
 
+impl Serialize for Summary {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Summary", 7)?;
+        fields.serialize_field("id", &self.id.0)?;
+        fields.serialize_field("model", &self.model)?;
+        fields.serialize_field("title", &self.title.0)?;
+        fields.serialize_field("query", &self.query)?;
+        fields.serialize_field("summary", &self.to_string())?;
+        fields.serialize_field("sentences", &self.sentences)?;
+        fields.serialize_field("warnings", &self.warnings)?;
+        fields.end()
+    }
+}
+
+impl Serialize for ScoredSentence {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let count = 9 + usize::from(self.page().is_some());
+        let mut fields = serializer.serialize_struct("ScoredSentence", count)?;
+        fields.serialize_field("index", &self.index())?;
+        fields.serialize_field("text", self.text())?;
+        fields.serialize_field("start", &self.range().start())?;
+        fields.serialize_field("end", &self.range().end())?;
+        fields.serialize_field("score", &self.score)?;
+        fields.serialize_field("rank", &self.rank)?;
+        fields.serialize_field("selected", &self.selected)?;
+        fields.serialize_field("section", &self.section())?;
+        fields.serialize_field("supports", &self.supports)?;
+        match self.page() {
+            Some(page) => fields.serialize_field("page", &page)?,
+            None => fields.skip_field("page")?,
+        }
+        fields.end()
+    }
+}
+
 impl ScoredSentence {
+    /// Its place in [`Summary::sentences`] and in [`Document::sentences`].
+    pub fn index(&self) -> usize {
+        self.index.0
+    }
+
+    /// The heading that it is under.
+    pub fn section(&self) -> Option<&str> {
+        self.section.0.as_deref()
+    }
+
+    /// The page, from 1, that it starts on, if the document has pages.
+    pub fn page(&self) -> Option<usize> {
+        self.page.0
+    }
+
     /// The sentence, with each run of white space made one space.
     pub fn text(&self) -> &str {
         self.sentence.text()

@@ -7,12 +7,10 @@ use mrcsum_nn::{Encoder, Markers, Pass, Sequence};
 
 /// An encoder that makes one batch of what many threads ask for while the last batch runs, which
 /// is how a GPU is kept full. It never waits for more, and training passes go straight through.
-pub struct Batched {
+pub(crate) struct Batched {
     encoder: Arc<dyn Encoder>,
     requests: Sender<Request>,
 }
-
-mrcsum_core::opaque_debug!(Batched);
 
 struct Request {
     sequences: Vec<Sequence>,
@@ -23,12 +21,12 @@ struct Request {
 
 impl Batched {
     /// Joins calls to `encoder` up to `max_tokens` in all. One call is never split.
-    pub fn new(encoder: Arc<dyn Encoder>, max_tokens: usize) -> Result<Self> {
+    pub(crate) fn new(encoder: Arc<dyn Encoder>, max_tokens: usize) -> Result<Self> {
         // A pool of its own, as every thread of the callers' may be waiting for it.
         // Without a handler a panic aborts the process. With one, the callers get an error.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1).panic_handler(drop).build();
         let (inner, (requests, waiting)) = (encoder.clone(), channel());
-        pool.map_err(|cause| Error::new(ErrorKind::Io, cause))?
+        pool.map_err(|cause| Error::caused_by(ErrorKind::Io, cause))?
             .spawn(move || serve(&*inner, &waiting, max_tokens));
         Ok(Self { encoder, requests })
     }
@@ -92,5 +90,75 @@ impl Encoder for Batched {
         states
             .unwrap_or_else(|| Err("the encoder's thread has stopped".into()))
             .map_err(candle::Error::Msg)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Mutex, mpsc};
+
+    use mrcsum_tests::{assert_fails, values};
+
+    use super::*;
+
+    /// Gives each token as its own state. It reports the size of each batch, and then waits for leave.
+    struct Gated {
+        sizes: mpsc::Sender<usize>,
+        leave: Mutex<mpsc::Receiver<()>>,
+    }
+
+    impl Encoder for Gated {
+        fn width(&self) -> usize {
+            1
+        }
+
+        fn max_tokens(&self) -> usize {
+            4
+        }
+
+        fn markers(&self) -> Markers {
+            Markers::new(0, 1, None)
+        }
+
+        fn tokenize(&self, _: &str) -> Result<Vec<u32>> {
+            Ok(Vec::new())
+        }
+
+        fn encode(&self, batch: &[Sequence], _: Pass) -> candle::Result<Tensor> {
+            let states: Vec<f32> =
+                batch.iter().flat_map(Sequence::tokens).map(|&id| id as f32).collect();
+            self.sizes.send(states.len()).unwrap();
+            self.leave.lock().unwrap().recv().ok();
+            Tensor::from_vec(states, ((), 1), &candle::Device::Cpu)
+        }
+    }
+
+    #[test]
+    fn calls_from_many_threads_share_batches_and_get_their_own_rows() {
+        let ((sizes, reported), (give_leave, leave)) = (mpsc::channel(), mpsc::channel());
+        let batched = &Batched::new(Arc::new(Gated { sizes, leave: leave.into() }), 7).unwrap();
+        let encode = |tokens: Vec<u32>| batched.encode(&[Sequence::new(tokens)], Pass::INFERENCE);
+        assert_fails(encode(vec![1; 5]), &["1 to 4 tokens"]);
+        let mut sizes = Vec::new();
+        // Whether calls overlap is up to the scheduler, so there are as many rounds as that takes.
+        std::thread::scope(|scope| {
+            for _ in 0..1000 {
+                for id in 0..5 {
+                    scope.spawn(move || {
+                        assert_eq!(values(&encode(vec![id; 3]).unwrap()), [id as f32; 3])
+                    });
+                }
+                while sizes.is_empty() || sizes.iter().sum::<usize>() % 15 != 0 {
+                    sizes.push(reported.recv().unwrap());
+                    std::thread::yield_now();
+                    give_leave.send(()).unwrap();
+                }
+                if sizes.contains(&6) {
+                    break;
+                }
+                sizes.clear();
+            }
+        });
+        assert!(sizes.contains(&6) && sizes.iter().all(|&size| size <= 7), "{sizes:?}");
     }
 }

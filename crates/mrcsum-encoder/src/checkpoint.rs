@@ -4,8 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use mrcsum_core::{Error, ErrorKind, Result};
+use mrcsum_nn::candle::Tensor;
 use mrcsum_nn::{OrCompute, WeightFile};
 use serde::Deserialize;
+
+use crate::{damaged, read_json};
 
 /// The files that may hold or list the weights, in order of preference.
 pub(crate) const ENTRY_FILES: [&str; 4] = [
@@ -39,12 +42,11 @@ pub(crate) fn shards(folder: &Path, entry: &str) -> Result<BTreeSet<String>> {
         return Ok(BTreeSet::new());
     }
     let path = folder.join(entry);
-    let damaged = |cause: String| Error::new(ErrorKind::Model, cause).at(path.display());
-    let bytes = std::fs::read(&path).map_err(|error| Error::io(&path, error))?;
-    let index: Index =
-        serde_json::from_slice(&bytes).map_err(|cause| damaged(cause.to_string()))?;
+    let index: Index = read_json(&path)?;
     match index.weight_map.values().find(|name| !crate::hub::is_plain_name(name)) {
-        Some(name) => Err(damaged(format!("`{name}` is not the name of a file in this folder"))),
+        Some(name) => {
+            Err(damaged(&path, format!("`{name}` is not the name of a file in this folder")))
+        }
         None => Ok(index.weight_map.into_values().collect()),
     }
 }
@@ -62,10 +64,8 @@ pub(crate) fn open(folder: &Path) -> Result<WeightFile> {
     Ok(WeightFile::joined(&path.to_string_lossy(), shards).renamed(bare_name))
 }
 
-/// The first weights of the last layer's output, where related models differ most.
-pub(crate) fn fingerprint(weights: &WeightFile, layers: usize) -> Result<Vec<f32>> {
-    let weight = weights
-        .tensor(&format!("encoder.layer.{}.output.dense.weight", layers.saturating_sub(1)))?;
+/// The first values of the last layer's output `weight`, where related models differ most.
+pub(crate) fn fingerprint(weight: &Tensor) -> Result<Vec<f32>> {
     weight
         .flatten_all()
         .and_then(|all| all.narrow(0, 0, all.elem_count().min(12))?.to_vec1())
@@ -74,7 +74,7 @@ pub(crate) fn fingerprint(weights: &WeightFile, layers: usize) -> Result<Vec<f32
 
 /// Drops the prefix that a task's head adds, and updates TensorFlow's names for a norm's weights.
 fn bare_name(name: &str) -> String {
-    let name = ["bert.", "roberta.", "longformer."]
+    let name = ["bert.", "roberta.", "longformer.", "distilbert.", "model."]
         .iter()
         .find_map(|prefix| name.strip_prefix(prefix))
         .unwrap_or(name);

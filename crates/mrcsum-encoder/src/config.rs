@@ -1,8 +1,10 @@
 use std::path::Path;
 
-use mrcsum_core::{Error, ErrorKind, Result};
+use mrcsum_core::Result;
 use mrcsum_nn::Init;
 use serde::Deserialize;
+
+use crate::{damaged, read_json};
 
 pub(crate) const FILE: &str = "config.json";
 
@@ -68,8 +70,7 @@ impl Default for Config {
 impl Config {
     pub(crate) fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE);
-        let text = std::fs::read_to_string(&path).map_err(|error| Error::io(&path, error))?;
-        Self::parse(&text).map_err(|cause| Error::new(ErrorKind::Model, cause).at(path.display()))
+        Self::parse(read_json(&path)?).map_err(|cause| damaged(&path, cause))
     }
 
     /// RoBERTa and its heirs count positions from just past the padding token's id.
@@ -89,15 +90,13 @@ impl Config {
         }
     }
 
-    fn parse(text: &str) -> Result<Self, String> {
-        let fields: serde_json::Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|error| error.to_string())?;
+    fn parse(fields: serde_json::Value) -> Result<Self, String> {
         // First, since another architecture's fields may not even have the types of these.
         if let Some(name) =
             fields["model_type"].as_str().filter(|name| !ARCHITECTURES.contains(name))
         {
             return Err(format!(
-                "the architecture `{name}` is not supported: use one of {}",
+                "the architecture `{name}` is not supported: use one of {}, or a frozen distilbert or modernbert",
                 ARCHITECTURES.join(", ")
             ));
         }

@@ -9,7 +9,13 @@ use crate::{checkpoint, config, tokenizer};
 /// The files that make up the encoder in `folder`. The config is last, to vouch for a whole copy.
 pub(crate) fn files(folder: &Path) -> Result<Vec<String>> {
     let entry = checkpoint::entry(folder)?;
-    let others = [entry, tokenizer::FILE, config::FILE].map(String::from);
+    let tokens = tokenizer::entry(folder)?;
+    let has_options = tokens == tokenizer::VOCABULARY && folder.join(tokenizer::OPTIONS).is_file();
+    let others = has_options
+        .then_some(tokenizer::OPTIONS)
+        .into_iter()
+        .chain([entry, tokens, config::FILE])
+        .map(String::from);
     Ok(checkpoint::shards(folder, entry)?.into_iter().chain(others).collect())
 }
 
@@ -29,7 +35,7 @@ impl Source {
         Repository::new(id, revision).map(Place::Hub).map(Self)
     }
 
-    /// A folder with `config.json`, `tokenizer.json` and the weights.
+    /// A folder with `config.json`, a tokenizer and the weights.
     pub fn folder(path: impl Into<PathBuf>) -> Self {
         Self(Place::Folder(path.into()))
     }
@@ -37,8 +43,8 @@ impl Source {
     /// The folder that holds the files. For a hub model, it is named after the commit.
     ///
     /// A hub model is looked for in the cache shared with Python's clients, and the network is used
-    /// only if it is not there. `HF_HOME`, `HF_HUB_CACHE`, `HF_HUB_OFFLINE`, `HF_ENDPOINT` and
-    /// `HF_TOKEN` are honoured.
+    /// only if it is not there. Their `HF_*` variables and saved token are honoured. It blocks, and may
+    /// be called inside an async runtime.
     pub fn locate(&self, progress: &dyn Progress) -> Result<PathBuf> {
         match &self.0 {
             Place::Hub(repository) => repository.locate(progress),

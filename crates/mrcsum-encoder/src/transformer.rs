@@ -1,11 +1,13 @@
 use std::path::Path;
 
-use mrcsum_core::Result;
+use mrcsum_core::{Error, ErrorKind, Result};
 use mrcsum_nn::candle::{self, DType, Tensor};
-use mrcsum_nn::{Attention, Backend, Encoder, Markers, Params, Pass, Sequence, recomputed};
+use mrcsum_nn::{
+    Attention, Backend, Encoder, Markers, Params, Pass, Sequence, VarBuilder, recomputed,
+};
 use rayon::prelude::*;
 
-use crate::config::Config;
+use crate::config::{Config, FRESH};
 use crate::embeddings::Embeddings;
 use crate::layer::Layer;
 use crate::lengthen::lengthen;
@@ -26,8 +28,8 @@ pub struct Transformer {
 mrcsum_core::opaque_debug!(Transformer);
 
 impl Transformer {
-    /// Loads a folder in Hugging Face's layout: `config.json`, `tokenizer.json`, and the weights in
-    /// safetensors or in `pytorch_model.bin`, whole or in shards.
+    /// Loads a folder in Hugging Face's layout: `config.json`, `tokenizer.json` or `vocab.txt`, and
+    /// the weights in safetensors or in `pytorch_model.bin`, whole or in shards.
     ///
     /// Weights in the files of `params`, such as fine-tuned ones, take the place of the folder's.
     /// If `params` is trainable, the weights that the [`Tuning`] names join its variables. LoRA's
@@ -37,21 +39,53 @@ impl Transformer {
         setup: impl Into<Setup>,
         params: &Params,
     ) -> Result<Self> {
-        let folder = folder.as_ref();
-        let setup = setup.into();
+        let (folder, setup) = (folder.as_ref(), setup.into());
         setup.validate()?;
         let mut config = Config::read(folder)?;
-        if let Some(rate) = setup.dropout {
-            (config.hidden_dropout_prob, config.attention_probs_dropout_prob) = (rate, rate);
-        }
         let mut weights = checkpoint::open(folder)?;
-        let fingerprint = checkpoint::fingerprint(&weights, config.num_hidden_layers)?;
+        let base = Params::new().with_file(weights.clone());
         if let Some(size) = setup.longformer {
             weights = lengthen(&mut config, weights, size)?;
         }
-        let pretrained = params.clone().with_file(weights).with_seed(None);
-        let pretrained =
-            |tuned: bool| pretrained.clone().with_trainable(tuned && params.is_trainable());
+        let pretrained = params.clone().with_file(weights);
+        Self::build(folder, config, setup, [params, &base, &pretrained])
+    }
+
+    /// [`Transformer::load`] with a copy of the weights of `builder`, in place of the folder's. Their
+    /// names start as `embeddings.` and `encoder.` do, so pass `builder.pp("bert")` for a task's.
+    pub fn from_var_builder(
+        folder: impl AsRef<Path>,
+        builder: VarBuilder<'static>,
+        setup: impl Into<Setup>,
+        params: &Params,
+    ) -> Result<Self> {
+        let (folder, setup) = (folder.as_ref(), setup.into());
+        setup.validate()?;
+        if setup.longformer.is_some() {
+            return Err(Error::new(
+                ErrorKind::Setting,
+                "only a folder's weights can be lengthened",
+            ));
+        }
+        let config = Config::read(folder)?;
+        let base = Params::new().with_var_builder(builder.clone());
+        let pretrained = params.clone().with_var_builder(builder);
+        Self::build(folder, config, setup, [params, &base, &pretrained])
+    }
+
+    /// `pretrained` is `params` with the `base` weights behind their own.
+    fn build(
+        folder: &Path,
+        mut config: Config,
+        setup: Setup,
+        [params, base, pretrained]: [&Params; 3],
+    ) -> Result<Self> {
+        if let Some(rate) = setup.dropout {
+            (config.hidden_dropout_prob, config.attention_probs_dropout_prob) = (rate, rate);
+        }
+        let pretrained = |tuned: bool| {
+            pretrained.clone().with_seed(None).with_trainable(tuned && params.is_trainable())
+        };
 
         let layer = |index: usize| {
             let (scope, depth) =
@@ -78,8 +112,8 @@ impl Transformer {
                 &config,
             )?,
             layers: layers.into_iter().collect::<Result<_>>()?,
+            fingerprint: fingerprint(base, &config)?,
             config,
-            fingerprint,
             backend: params.backend().clone(),
         })
     }
@@ -89,6 +123,16 @@ impl Transformer {
     pub fn fingerprint(&self) -> &[f32] {
         &self.fingerprint
     }
+}
+
+fn fingerprint(base: &Params, config: &Config) -> Result<Vec<f32>> {
+    let name =
+        format!("encoder.layer.{}.output.dense.weight", config.num_hidden_layers.saturating_sub(1));
+    checkpoint::fingerprint(&base.tensor(
+        &name,
+        &[config.hidden_size, config.intermediate_size],
+        FRESH,
+    )?)
 }
 
 impl Encoder for Transformer {

@@ -3,7 +3,7 @@
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use mrcsum_core::{Error, Result};
+use mrcsum_core::{Error, Remedy, Result};
 
 use crate::options::Options;
 use crate::{Stream, invalid};
@@ -115,7 +115,7 @@ pub(crate) fn guess(bytes: &[u8]) -> Option<&'static Encoding> {
 }
 
 pub(crate) fn guess_warning(encoding: &'static Encoding) -> String {
-    format!("not UTF-8; read as {}, and --encoding names another", encoding.name())
+    format!("not UTF-8; read as {}", encoding.name())
 }
 
 fn strictly(bytes: &[u8], encoding: &'static Encoding) -> Result<String> {
@@ -126,10 +126,8 @@ fn strictly(bytes: &[u8], encoding: &'static Encoding) -> Result<String> {
 }
 
 fn not_in(encoding: &'static Encoding) -> Error {
-    invalid(format!(
-        "it is cut off, or is not text in {}; --encoding names another",
-        encoding.name()
-    ))
+    invalid(format!("it is cut off, or is not text in {}", encoding.name()))
+        .with_remedy(Remedy::Encoding)
 }
 
 /// Fails if `text` was [`transcoded`] from bytes that a legacy `encoding` has no character for.

@@ -47,7 +47,6 @@ impl Entry {
     }
 
     /// Feeds `take` its place and contents, for a checksum that tells whether an input has changed.
-    #[doc(hidden)]
     pub fn contents(&self, mut take: impl FnMut(&[u8])) {
         take(self.place.as_bytes());
         match &self.source {

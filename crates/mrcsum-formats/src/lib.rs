@@ -41,9 +41,14 @@ fn invalid(cause: impl std::fmt::Display) -> mrcsum_core::Error {
     mrcsum_core::Error::new(mrcsum_core::ErrorKind::Input, cause)
 }
 
-fn cut_off(cause: impl std::fmt::Display) -> mrcsum_core::Error {
-    let message = format!("the file is cut off or damaged here ({cause})");
-    mrcsum_core::Error::new(mrcsum_core::ErrorKind::Io, message)
+/// What unpacking and decoding find is the input's own fault. Any other failure to read is not.
+fn cut_off(cause: impl Into<std::io::Error>) -> mrcsum_core::Error {
+    use std::io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
+    let cause = cause.into();
+    if !matches!(cause.kind(), InvalidData | InvalidInput | UnexpectedEof) {
+        return mrcsum_core::Error::caused_by(mrcsum_core::ErrorKind::Io, cause);
+    }
+    invalid(format!("the file is cut off or damaged here ({cause})")).with_source(cause)
 }
 
 #[cfg(not(all(feature = "docx", feature = "html", feature = "parquet", feature = "pdf")))]

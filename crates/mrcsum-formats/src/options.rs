@@ -2,7 +2,7 @@ use std::io::{self, Read};
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
-use mrcsum_core::{Error, ErrorKind, KoreanAnalyzer, Result};
+use mrcsum_core::{Error, ErrorKind, KoreanAnalyzer, Remedy, Result};
 use mrcsum_text::Splitter;
 
 use crate::Field;
@@ -57,23 +57,18 @@ impl Options {
         let (limit, text) = (self.limit(size), self.max_bytes);
         let cause = match size {
             Size::Text => {
-                format!("the document is over the limit of {text} bytes; --max-bytes raises it")
+                format!("the document is over the limit of {text} bytes")
             }
-            _ => format!(
-                "unpacked, it is over the {limit} bytes allowed for {text} bytes of text; --max-bytes raises both"
-            ),
+            _ => format!("unpacked, it is over the {limit} bytes allowed for {text} bytes of text"),
         };
-        Error::new(ErrorKind::TooLarge, cause)
+        Error::new(ErrorKind::TooLarge, cause).with_remedy(Remedy::MaxBytes)
     }
 
     pub(crate) fn check_depth(&self, depth: usize) -> Result<()> {
         if depth <= self.max_depth {
             return Ok(());
         }
-        let cause = format!(
-            "it is nested deeper than the limit of {}; --max-depth raises it",
-            self.max_depth
-        );
-        Err(Error::new(ErrorKind::TooLarge, cause))
+        let cause = format!("it is nested deeper than the limit of {}", self.max_depth);
+        Err(Error::new(ErrorKind::TooLarge, cause).with_remedy(Remedy::MaxDepth))
     }
 }

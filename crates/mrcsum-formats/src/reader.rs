@@ -58,7 +58,6 @@ impl Reader {
     }
 
     /// How text is cut into sentences.
-    #[doc(hidden)]
     pub fn splitter(&self) -> Splitter {
         self.0.splitter
     }

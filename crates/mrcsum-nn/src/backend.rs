@@ -2,7 +2,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use candle_core::{DType, Tensor};
-use mrcsum_core::{Error, ErrorKind, Result};
+use mrcsum_core::{Error, ErrorKind, Remedy, Result};
 
 use crate::Precision;
 
@@ -105,16 +105,17 @@ impl Backend {
             }
         };
         if !is_built {
-            return Err(refuse(format_args!(
-                "this build cannot use {device}: build it with `--features {feature}`, or use `--device cpu`"
-            )));
+            let cause = format_args!(
+                "this build cannot use {device}: it lacks the Cargo feature `{feature}`"
+            );
+            return Err(refuse(cause).with_remedy(Remedy::GpuFeature(feature)));
         }
-        open().map(|opened| Self::on(device, opened)).map_err(|cause| {
+        open().map(|opened| Self::on(device, opened)).map_err(|error| {
             // Under RUST_BACKTRACE, candle adds one to its message.
-            let cause: String = cause.to_string().lines().take(1).collect();
+            let cause: String = error.to_string().lines().take(1).collect();
             refuse(format_args!(
-                "cannot open {device} ({cause}): check that the machine has that GPU and a driver for it, or use `--device cpu`"
-            ))
+                "cannot open {device} ({cause}): check that the machine has that GPU and a driver for it"
+            )).with_source(error).with_remedy(Remedy::Cpu)
         })
     }
 
@@ -129,12 +130,13 @@ impl Backend {
         let is_emulated = cfg!(feature = "emulator") && self.device.is_cpu();
         match kernels {
             Kernels::Cpu if !self.device.is_cpu() => {
-                Err(refuse("the CPU's kernels need `--device cpu`"))
+                Err(refuse("the CPU's kernels run on no other device").with_remedy(Remedy::Cpu))
             }
             Kernels::Cuda if !self.device.is_cuda() && !is_emulated => Err(refuse(format_args!(
-                "the CUDA kernels need `--device cuda`, and the device is {}",
+                "the CUDA kernels need an NVIDIA GPU, and the device is {}",
                 self.name
-            ))),
+            ))
+            .with_remedy(Remedy::Cuda)),
             _ => Self { kernels, ..self.clone() }.with_precision(self.precision),
         }
     }
@@ -150,9 +152,8 @@ impl Backend {
             _ => false,
         };
         if self.kernels == Kernels::Cpu && !has_it {
-            return Err(refuse(
-                "that precision needs a GPU, or for bf16 a CPU with AVX-512 BF16: `--int8` runs on any",
-            ));
+            return Err(refuse("that precision needs a GPU, or for bf16 a CPU with AVX-512 BF16")
+                .with_remedy(Remedy::Int8));
         }
         Ok(Self { precision, ..self })
     }
@@ -171,7 +172,6 @@ impl Backend {
     /// The backend for the head of a model. [`Device::Auto`] keeps a model without an encoder on
     /// the CPU, as it is too small to gain from a GPU.
     #[must_use]
-    #[doc(hidden)]
     pub fn for_head(&self, has_encoder: bool) -> Self {
         match self.is_auto && !has_encoder && !self.device.is_cpu() {
             true => Self::default(),

@@ -7,26 +7,36 @@ use candle_core::{
     CpuStorage, CudaStorage, CustomOp3, DType, Device, Layout, MetalStorage, Result, Shape,
     Storage, StorageRef, Tensor, bail,
 };
-use mrcsum_core::{Error, ErrorKind};
+use mrcsum_core::{Error, ErrorKind, Remedy};
 
 /// How CUDA's driver, cuBLAS and Metal say it.
 const OUT_OF_MEMORY: [&str; 3] =
     ["OUT_OF_MEMORY", "ALLOC_FAILED", "Failed to create metal resource"];
-const MEMORY_ADVICE: &str = "the GPU ran out of memory: lower `--batch-tokens`, or use `--precision bf16`. \
-    In training, also set encoder.gradient_checkpointing or lower encoder.window";
+const MEMORY_ADVICE: &str = "the GPU ran out of memory (in training, encoder.gradient_checkpointing \
+    or a lower encoder.window takes less)";
 
 /// Converts candle's errors to mrcsum's.
 pub trait OrCompute<T> {
-    /// The value, or an error of kind [`ErrorKind::Compute`].
+    /// The value, or an error of kind [`ErrorKind::Compute`]. One of mrcsum's own that was wrapped in
+    /// an I/O error, to pass through candle, comes out as it was.
     fn or_compute(self) -> mrcsum_core::Result<T>;
 }
 
 impl<T> OrCompute<T> for Result<T> {
     fn or_compute(self) -> mrcsum_core::Result<T> {
         self.map_err(|error| {
+            if let candle_core::Error::Io(cause) = &error
+                && let Some(own) = cause.get_ref().and_then(|inner| inner.downcast_ref::<Error>())
+            {
+                return own.clone();
+            }
             let cause = error.to_string();
-            let is_full = OUT_OF_MEMORY.iter().any(|sign| cause.contains(sign));
-            Error::new(ErrorKind::Compute, if is_full { MEMORY_ADVICE } else { &cause })
+            match OUT_OF_MEMORY.iter().any(|sign| cause.contains(sign)) {
+                true => Error::new(ErrorKind::Compute, MEMORY_ADVICE)
+                    .with_remedy(Remedy::SmallerBatches),
+                false => Error::new(ErrorKind::Compute, cause),
+            }
+            .with_source(error)
         })
     }
 }

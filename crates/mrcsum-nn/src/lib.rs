@@ -1,13 +1,14 @@
 //! Differentiable layers with fused CPU and CUDA kernels, and the traits that models are built behind.
 //!
-//! candle supplies tensors and the autograd graph. Its stock layers are not used: several have no
-//! backward pass and say nothing, its generator cannot be seeded, and most of their time goes to
-//! allocating temporaries. Each layer here is one node of the graph with a hand-written backward.
+//! candle supplies tensors and the autograd graph. Several of candle-nn's layers have no backward
+//! pass and say nothing, its generator cannot be seeded, and most of their time goes to allocating
+//! temporaries. So each layer here is one node of the graph with a hand-written backward. Those that
+//! take one tensor are [`Module`]s, and all can take their weights from a [`VarBuilder`].
 //!
 //! On the CPU every sum is taken in a fixed order, so a row's result does not depend on the other rows
 //! of its batch or on the number of threads. Work is spread over the current `rayon` pool.
 //!
-//! Each layer also exists as a composition of candle's own operations, which is the reference and
+//! Each layer also exists as a composition of candle's and candle-nn's operations, which is the reference and
 //! runs on any device, and the costly ones as CUDA kernels. A [`Backend`] chooses among the three.
 //!
 //! All `unsafe` in mrcsum's libraries is here: the SIMD and CUDA kernels, and the mapping of weight
@@ -39,21 +40,17 @@ mod trainable;
 mod weights;
 
 pub use candle_core as candle;
+pub use candle_nn::{Module, VarBuilder};
 
+pub use adamw::AdamW;
 pub use backend::{Backend, Device, Kernels};
 pub use encoder::{Encoder, Markers, Sequence};
 pub use graph::OrCompute;
 pub use layers::{
-    BiGru, Embedding, LayerNorm, Linear, add, attentive_pool, binary_cross_entropy, dropout, gelu,
+    Attention, BiGru, Embedding, LayerNorm, Linear, SentenceInput, add, attentive_pool,
+    binary_cross_entropy, dropout, gelu, mean_by_owner,
 };
 pub use pass::Pass;
+pub use recompute::recomputed;
 pub use trainable::Trainable;
 pub use weights::{Init, Params, Precision, Variables, WeightFile, write_weights};
-
-// For mrcsum's other crates, and no part of the API.
-#[doc(hidden)]
-pub use {
-    adamw::AdamW,
-    layers::{Attention, SentenceInput, mean_by_owner},
-    recompute::recomputed,
-};

@@ -67,6 +67,14 @@ impl Labeler for Beam {
     }
 
     fn targets(&self, document: &Document, reference: &str) -> Option<Vec<f32>> {
+        self.label_with_targets(document, reference).1
+    }
+
+    fn label_with_targets(
+        &self,
+        document: &Document,
+        reference: &str,
+    ) -> (Vec<usize>, Option<Vec<f32>>) {
         let found = self.search(document, reference);
         let (mut sums, mut total) = (vec![0.0; document.sentences().len()], 0.0);
         for (extract, score) in &found {
@@ -74,7 +82,8 @@ impl Labeler for Beam {
             extract.iter().for_each(|&sentence| sums[sentence] += weight);
             total += weight;
         }
-        Some(sums.into_iter().map(|sum| (sum / f64::max(total, 1.0)) as f32).collect())
+        let targets = sums.into_iter().map(|sum| (sum / f64::max(total, 1.0)) as f32).collect();
+        (found.into_iter().next().unwrap_or_default().0, Some(targets))
     }
 
     fn settings(&self) -> Vec<(&'static str, String)> {

@@ -23,13 +23,21 @@ impl Soft {
 
 impl Labeler for Soft {
     fn label(&self, document: &Document, reference: &str) -> Vec<usize> {
+        self.label_with_targets(document, reference).0
+    }
+
+    fn label_with_targets(
+        &self,
+        document: &Document,
+        reference: &str,
+    ) -> (Vec<usize>, Option<Vec<f32>>) {
         let targets = self.targets(document, reference).unwrap_or_default();
         let mut best: Vec<usize> =
             (0..targets.len()).filter(|&index| targets[index] > 0.0).collect();
         best.sort_by(|&a, &b| targets[b].total_cmp(&targets[a]));
         best.truncate(self.positives);
         best.sort_unstable();
-        best
+        (best, Some(targets))
     }
 
     fn targets(&self, document: &Document, reference: &str) -> Option<Vec<f32>> {

@@ -35,7 +35,6 @@ impl TitleLikeQuery {
     }
 
     /// [`QueryGenerator::query`] for a document whose `terms` are at hand.
-    #[doc(hidden)]
     pub fn generate(&self, document: &Document, terms: &Terms) -> Result<Query> {
         let keywords = match &self.extractor {
             Some(extractor) => extractor.keywords(document, self.keywords)?,

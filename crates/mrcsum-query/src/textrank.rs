@@ -34,8 +34,7 @@ impl TextRank {
     }
 
     /// [`KeywordExtractor::keywords`] for a document whose `terms` are at hand.
-    #[doc(hidden)]
-    pub fn rank(&self, document: &Document, terms: &Terms, count: usize) -> Vec<Keyword> {
+    pub(crate) fn rank(&self, document: &Document, terms: &Terms, count: usize) -> Vec<Keyword> {
         let priors = self.vocabulary.priors(terms);
         let tf_idf = |(term, prior): (&Term, &mrcsum_text::TermPrior)| {
             if is_candidate(term) { term.count() as f32 * prior.idf } else { 0.0 }

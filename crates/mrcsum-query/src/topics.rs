@@ -18,10 +18,8 @@ pub struct Topics {
 
 impl Topics {
     /// The name of the vocabulary's file, here and in a model folder.
-    #[doc(hidden)]
     pub const VOCABULARY_FILE: &str = "vocabulary.json";
     /// The name of the topic model's file.
-    #[doc(hidden)]
     pub const MODEL_FILE: &str = "topics.safetensors";
 
     /// Fits the vocabulary and the topics of `documents`.

@@ -1,4 +1,4 @@
-use mrcsum_core::{Document, Result, WordClass};
+use mrcsum_core::{Document, Error, ErrorKind, Result, WordClass};
 use mrcsum_text::{TermPrior, Terms};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -80,11 +80,12 @@ impl Vocabulary {
         struct Version {
             format_version: u64,
         }
+        let unreadable = |cause| Error::caused_by(ErrorKind::Model, cause);
         check_version(
-            serde_json::from_slice::<Version>(bytes).map_err(damaged)?.format_version,
+            serde_json::from_slice::<Version>(bytes).map_err(unreadable)?.format_version,
             FORMAT_VERSION,
         )?;
-        let counts: Counts = serde_json::from_slice(bytes).map_err(damaged)?;
+        let counts: Counts = serde_json::from_slice(bytes).map_err(unreadable)?;
         if [counts.in_documents.len(), counts.in_summaries.len()] != [counts.stems.len(); 2] {
             return Err(damaged("its lists differ in length"));
         }
@@ -110,18 +111,15 @@ impl Vocabulary {
     }
 
     /// What the corpus says of each term of a document. An unknown one counts as the rarest known.
-    #[doc(hidden)]
     pub fn priors(&self, terms: &Terms) -> Vec<TermPrior> {
         let Counts { documents, in_documents, in_summaries, .. } = &self.counts;
         let idf = |count: u32| ((1 + documents) as f32 / (1.0 + count as f32)).ln().max(0.0) + 0.1;
-        let unknown = TermPrior {
-            idf: idf(in_documents.last().copied().unwrap_or(0)),
-            salience: self.mean_salience,
-        };
-        let known = |id: usize| TermPrior {
-            idf: idf(in_documents[id]),
-            salience: (in_summaries[id] as f32 + SMOOTHING * self.mean_salience)
-                / (in_documents[id] as f32 + SMOOTHING),
+        let unknown =
+            TermPrior::new(idf(in_documents.last().copied().unwrap_or(0)), self.mean_salience);
+        let known = |id: usize| {
+            let salience = (in_summaries[id] as f32 + SMOOTHING * self.mean_salience)
+                / (in_documents[id] as f32 + SMOOTHING);
+            TermPrior::new(idf(in_documents[id]), salience)
         };
         self.ids(terms).map(|id| id.map_or(unknown, known)).collect()
     }

@@ -17,7 +17,7 @@ pub struct HeadConfig {
     /// Whether equation 6's scores are divided by the root of the encoder's width. Unscaled, a fresh
     /// query GRU picks single tokens at random, which a frozen encoder cannot make up for.
     pub scaled_attention: bool,
-    /// The weight of a second loss, on which tokens are in the summary. `mrcsum` feeds such a head.
+    /// The weight of a second loss, on which tokens are in the summary. Only [`MrcSum`](crate::MrcSum) feeds it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub token_loss: Option<f32>,
     /// Whether there is a span matrix. Without one, only starts and ends are learned.

@@ -1,7 +1,8 @@
 use mrcsum_nn::candle::{Result, Tensor, bail};
 use mrcsum_nn::{BiGru, Init, Linear, Params, Pass, SentenceInput, dropout};
 
-use crate::{HeadConfig, HeadInputs, Pooled, TokenScorer};
+use crate::tokens::TokenScorer;
+use crate::{HeadConfig, HeadInputs, Pooled};
 
 /// What mrcsum adds to the paper's sentence vectors. A recipe turns each part on.
 pub(crate) struct Enrichment {

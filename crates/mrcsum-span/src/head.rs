@@ -3,7 +3,8 @@ use mrcsum_nn::{Linear, Params, Pass};
 
 use crate::enrichment::Enrichment;
 use crate::matrix::{self, SpanMatrix};
-use crate::{HeadConfig, HeadInputs, Pooled, SentencePooler, SpanLogits, TokenScorer};
+use crate::tokens::TokenScorer;
+use crate::{HeadConfig, HeadInputs, Pooled, SentencePooler, SpanLogits};
 
 /// All of MRCSum above the encoder.
 pub struct SpanHead {
@@ -55,8 +56,7 @@ impl SpanHead {
     }
 
     /// What each window's states must also go through, if the head has a `token_loss`.
-    #[doc(hidden)]
-    pub fn token_scorer(&self) -> Option<&TokenScorer> {
+    pub(crate) fn token_scorer(&self) -> Option<&TokenScorer> {
         self.tokens.as_ref()
     }
 

@@ -3,12 +3,13 @@
 //!
 //! ```text
 //! token states -> SentencePooler (eq. 2, 5, 6) -> sentence vectors
-//!              -> Enrichment (optional: surface features, a TokenScorer, a layer across sentences)
+//!              -> Enrichment (optional: surface features, a token scorer, a layer across sentences)
 //!              -> boundary classifiers (eq. 7) and SpanMatrix (eq. 9) -> SpanLogits
 //! SpanLogits   -> sentence scores, or with SpanLabels the loss (eq. 10 to 12)
 //! ```
 //!
-//! The head never sees text or an encoder, only their vectors.
+//! [`MrcSum`] is all of it as a [`Head`](mrcsum_head::Head). [`SpanHead`] is its layers alone, which
+//! never see text or an encoder, only their vectors.
 //!
 //! ```
 //! use mrcsum_nn::candle::{Device, Tensor};
@@ -29,13 +30,13 @@ mod enrichment;
 mod head;
 mod logits;
 mod matrix;
+mod model;
+mod ngrams;
 mod pooler;
 mod tokens;
 
 pub use config::{HeadConfig, HeadInputs};
 pub use head::SpanHead;
 pub use logits::SpanLogits;
+pub use model::MrcSum;
 pub use pooler::{Pooled, SentencePooler};
-// For mrcsum's other crates, and no part of the API.
-#[doc(hidden)]
-pub use tokens::TokenScorer;

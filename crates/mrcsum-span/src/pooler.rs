@@ -22,7 +22,7 @@ pub struct Pooled {
     pub(crate) sentences: Tensor,
     /// The mean state of the query's tokens in each sentence's window: `[sentences, d]`.
     pub(crate) queries: Tensor,
-    /// What a [`TokenScorer`](crate::TokenScorer) made of each sentence.
+    /// What a token scorer made of each sentence.
     pub(crate) tokens: Option<Tensor>,
 }
 

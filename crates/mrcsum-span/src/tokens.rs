@@ -11,7 +11,7 @@ const HIDDEN: usize = 64;
 ///
 /// A document has a few good sentences and hundreds of tokens, so this teaches an encoder far more
 /// than sentence labels do. A sentence's mean prediction is an estimate of its ROUGE precision.
-pub struct TokenScorer {
+pub(crate) struct TokenScorer {
     states: Linear,
     features: Linear,
     output: Linear,
@@ -19,13 +19,11 @@ pub struct TokenScorer {
     backend: Backend,
 }
 
-mrcsum_core::opaque_debug!(TokenScorer);
-
 impl TokenScorer {
     /// The longest n-gram. Each token has a logit for each length from 1.
-    pub const ORDERS: usize = 3;
+    pub(crate) const ORDERS: usize = 3;
     /// The surface features of a token.
-    pub const FEATURES: usize = 12;
+    pub(crate) const FEATURES: usize = 12;
     /// What it tells the rest of the head of each sentence.
     pub(crate) const OUTPUTS: usize = HIDDEN + Self::ORDERS;
 
@@ -41,7 +39,7 @@ impl TokenScorer {
 
     /// The logits, `[tokens, ORDERS]`, from one window's `states` and `features`, a row a token.
     /// What they say of each of its `sentences` is added to `pooled`.
-    pub fn score(
+    pub(crate) fn score(
         &self,
         states: &Tensor,
         features: &Tensor,
@@ -62,7 +60,7 @@ impl TokenScorer {
     }
 
     /// The summed cross-entropy of `logits`, times the head's `token_loss`.
-    pub fn loss(&self, logits: &Tensor, targets: &[f32]) -> Result<Tensor> {
+    pub(crate) fn loss(&self, logits: &Tensor, targets: &[f32]) -> Result<Tensor> {
         binary_cross_entropy(logits, targets)? * self.weight
     }
 }

@@ -10,6 +10,7 @@
 
 mod abbreviations;
 mod features;
+mod front_matter;
 mod headings;
 mod korean;
 mod language;
@@ -29,18 +30,14 @@ mod trigrams;
 mod vectors;
 mod words;
 
+pub use features::{FeatureContext, FeatureSet, TermPrior};
+pub use front_matter::FrontMatter;
 pub use korean::KoreanRules;
 pub use language::is_english;
 pub use prose::Prose;
+pub use punctuation::{fragments, plain_punctuation};
+pub use section_names::is_section_name;
 pub use splitter::{Splitter, parse};
 pub use terms::{Term, Terms, Word};
+pub use trigrams::Trigrams;
 pub use vectors::SentenceVectors;
-
-// For mrcsum's other crates, and no part of the API.
-#[doc(hidden)]
-pub use {
-    features::{FeatureContext, FeatureSet, TermPrior},
-    punctuation::{fragments, plain_punctuation},
-    section_names::is_section_name,
-    trigrams::Trigrams,
-};

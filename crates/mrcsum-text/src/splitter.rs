@@ -3,7 +3,7 @@ use mrcsum_core::{Document, SectionKind, TextRange};
 use crate::layout::{self, Block};
 use crate::punctuation::trim;
 use crate::section_names::{is_outside_body, is_section_name};
-use crate::{Prose, headings, markup, outline, overlong, sentences};
+use crate::{FrontMatter, Prose, headings, markup, outline, overlong, sentences};
 
 /// Finds the title, sections and sentences of plain text or Markdown. See [`Splitter`] for options.
 pub fn parse(text: &str) -> Document {
@@ -35,14 +35,12 @@ impl Splitter {
         Self { all_sections: yes, ..self }
     }
 
-    /// Whether [`Splitter::sentence_per_line`] is set.
-    #[doc(hidden)]
+    /// Whether [`Splitter::with_sentence_per_line`] is set.
     pub fn is_sentence_per_line(&self) -> bool {
         self.sentence_per_line
     }
 
-    /// Whether [`Splitter::all_sections`] is set.
-    #[doc(hidden)]
+    /// Whether [`Splitter::with_all_sections`] is set.
     pub fn keeps_all_sections(&self) -> bool {
         self.all_sections
     }
@@ -51,7 +49,7 @@ impl Splitter {
     /// more words at the very top.
     pub fn parse(&self, text: &str) -> Document {
         let (blocks, title) = self.blocks(text);
-        self.titled(text, &blocks, title)
+        self.titled(text, &blocks, title.as_deref())
     }
 
     /// Splits the paragraphs that were taken out of a file. Where it marked no headings but its
@@ -69,15 +67,17 @@ impl Splitter {
             }
             headings::mark_unpunctuated(&text, &mut blocks);
         }
-        self.titled(&text, &blocks, title).with_pages(pages)
+        self.titled(&text, &blocks, title.map(|range| &text.as_str()[range])).with_pages(pages)
     }
 
-    fn titled(&self, text: &str, blocks: &[Block], title: Option<TextRange>) -> Document {
+    fn titled(&self, text: &str, blocks: &[Block], title: Option<&str>) -> Document {
         let top = match blocks.first() {
-            Some(&Block::Heading(range, _)) if headings::is_title(&text[range]) => Some(range),
+            Some(&Block::Heading(range, _)) if headings::is_title(&text[range]) => {
+                Some(&text[range])
+            }
             _ => None,
         };
-        self.assemble(text, blocks).with_title(title.or(top).map_or("", |range| &text[range]))
+        self.assemble(text, blocks).with_title(title.or(top).unwrap_or(""))
     }
 
     /// Splits the bodies of known sections, each given as its heading (or `""`) and its text.
@@ -112,13 +112,14 @@ impl Splitter {
         self.assemble(&text, &blocks)
     }
 
-    fn blocks(&self, text: &str) -> (Vec<Block>, Option<TextRange>) {
+    fn blocks(&self, text: &str) -> (Vec<Block>, Option<String>) {
         let mut runs = layout::line_runs(text);
         if self.sentence_per_line {
             return (runs.into_iter().flatten().map(Block::Paragraph).collect(), None);
         }
-        let title = markup::strip(text, &mut runs);
-        (layout::blocks(text, &runs), title)
+        let front = FrontMatter::of(text);
+        markup::strip(text, front.map_or(0, |front| front.end()), &mut runs);
+        (layout::blocks(text, &runs), front.and_then(|front| front.title()))
     }
 
     fn assemble(&self, text: &str, blocks: &[Block]) -> Document {

@@ -1,6 +1,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use ndarray::{Array2, ArrayView1};
 use rustc_hash::FxHashMap;
 
 use crate::Terms;
@@ -68,30 +69,36 @@ impl SentenceVectors {
 
     /// Each sentence's summed cosine to the others of `block`, as a share of the largest such sum.
     pub fn centrality(&self, block: Range<usize>) -> Vec<f32> {
-        let cosines = self.cosines(block.clone());
-        let others = |(own, row): (usize, &[f32])| (row.iter().sum::<f32>() - row[own]).max(0.0);
-        let sums: Vec<f32> = cosines.chunks(block.len().max(1)).enumerate().map(others).collect();
+        let others = |(own, row): (usize, ArrayView1<'_, f32>)| {
+            (row.iter().sum::<f32>() - row[own]).max(0.0)
+        };
+        let sums: Vec<f32> =
+            self.cosine_matrix(block).outer_iter().enumerate().map(others).collect();
         let largest = sums.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
         sums.into_iter().map(|sum| sum / largest).collect()
     }
 
-    /// The cosines between all sentences of `block`, as a square matrix, row by row.
+    /// [`SentenceVectors::cosine_matrix`], row by row.
     pub fn cosines(&self, block: Range<usize>) -> Vec<f32> {
-        let size = block.len();
-        let mut matrix = vec![0.0; size * size];
+        self.cosine_matrix(block).into_raw_vec_and_offset().0
+    }
+
+    /// The cosines between all sentences of `block`.
+    pub fn cosine_matrix(&self, block: Range<usize>) -> Array2<f32> {
+        let mut matrix = Array2::zeros((block.len(), block.len()));
         let mut earlier: FxHashMap<usize, Vec<(usize, f32)>> = FxHashMap::default();
         for (i, row) in self.rows[block].iter().enumerate() {
             for &(term, weight) in row.iter().filter(|(term, _)| self.sentence_counts[*term] > 1) {
                 let postings = earlier.entry(term).or_default();
                 for &(j, other) in postings.iter() {
-                    matrix[i * size + j] += weight * other;
+                    matrix[[i, j]] += weight * other;
                 }
                 postings.push((i, weight));
             }
             for j in 0..i {
-                matrix[j * size + i] = matrix[i * size + j];
+                matrix[[j, i]] = matrix[[i, j]];
             }
-            matrix[i * size + i] = if row.is_empty() { 0.0 } else { 1.0 };
+            matrix[[i, i]] = if row.is_empty() { 0.0 } else { 1.0 };
         }
         matrix
     }

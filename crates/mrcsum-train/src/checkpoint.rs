@@ -59,7 +59,7 @@ impl State {
             )));
         }
         let saved: Self = serde_json::from_value(note)
-            .map_err(|cause| refuse(format!("not a checkpoint ({cause})")))?;
+            .map_err(|cause| refuse(format!("not a checkpoint ({cause})")).with_source(cause))?;
         if saved.fingerprint != self.fingerprint {
             return Err(refuse("it is from a run with another recipe or other data".into()));
         }

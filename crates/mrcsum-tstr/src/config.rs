@@ -1,4 +1,6 @@
 use mrcsum_core::{Error, ErrorKind, Result};
+use mrcsum_head::Encoded;
+use mrcsum_nn::candle::Tensor;
 use serde::{Deserialize, Serialize};
 
 /// TSTR, or one of the neural baselines of its paper.
@@ -25,6 +27,16 @@ pub enum Pooling {
     Marker,
     /// The mean of its tokens' states. A frozen encoder never learned to gather them in a marker.
     Mean,
+}
+
+impl Pooling {
+    /// A row for each sentence, or piece of one, in a window.
+    pub fn pool(self, encoded: &Encoded<'_>) -> Result<Tensor> {
+        match self {
+            Self::Marker => encoded.markers(),
+            Self::Mean => encoded.means(),
+        }
+    }
 }
 
 /// The `[tstr]` table of a recipe. The defaults are the paper's model, with nothing added.

@@ -7,7 +7,8 @@
 //! introduction     -> SentenceEncoder (eq. 2) -> IntroSelector (eq. 3) -> ĥ --+-> MLP (eq. 4) -> logits
 //! ```
 //!
-//! The head never sees text or a token encoder, only sentence vectors and surface features.
+//! [`Tstr`] is all of it as a [`Head`](mrcsum_head::Head). [`TstrHead`] is its layers alone, which see
+//! only sentence vectors and surface features.
 //!
 //! ```
 //! use mrcsum_nn::candle::{DType, Device, Tensor};
@@ -27,6 +28,7 @@
 mod config;
 mod head;
 mod logits;
+mod model;
 mod selector;
 mod sentence_encoder;
 mod transformer;
@@ -34,4 +36,5 @@ mod transformer;
 pub use config::{Architecture, Pooling, TstrConfig, TstrInputs};
 pub use head::TstrHead;
 pub use logits::{TstrLogits, TstrTargets};
+pub use model::Tstr;
 pub use sentence_encoder::Sentences;

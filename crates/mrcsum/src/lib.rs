@@ -21,15 +21,18 @@
 //! | read files and corpora | [`formats::Reader`], and [`Model::summarize_all`] or [`map_in_order`] to use all cores on them |
 //! | show progress, work offline, use your own encoder or query | [`Loader`] |
 //! | train a model | [`Recipe`] and [`Training`] |
+//! | write a head of your own | [`head`] |
 //! | measure summaries | [`Evaluation`] and [`rouge`] |
 //!
 //! The features `news`, `paper`, `multilingual` and `lite` embed those models, and `hub` downloads
 //! encoders. All are on by default. `html`, `pdf`, `docx` and `parquet` add those formats,
-//! and `cuda` and `metal` those GPUs: see [`Backend`].
+//! `distilbert` and `modernbert` those encoders, and `cuda` and `metal` those GPUs: see [`Backend`].
 
 mod batch;
+mod classic;
 mod evaluation;
 mod folder;
+mod heads;
 mod loader;
 mod model;
 mod pipeline;
@@ -48,13 +51,13 @@ pub use training::{Training, TrainingReport};
 pub use mrcsum_core::{
     BLOCK_SENTENCES, Document, DocumentBuilder, Embedder, Error, ErrorKind, Event, FreeLength,
     Introduction, Keyword, KeywordExtractor, KoreanAnalyzer, Labeler, Length, Progress, Query,
-    QueryGenerator, Result, ScoredSentence, Section, SectionKind, Selector, Sentence, Silent,
-    Summarizer, Summary, TextRange, WordClass,
+    QueryGenerator, Remedy, Result, ScoredSentence, Section, SectionKind, Selector, Sentence,
+    Silent, Summarizer, Summary, TextRange, WordClass,
 };
 pub use mrcsum_nn::{Backend, Device, Kernels, Precision};
 pub use {
     mrcsum_baselines as baselines, mrcsum_encoder as encoder, mrcsum_eval as eval,
-    mrcsum_formats as formats, mrcsum_nn as nn, mrcsum_oracle as oracle, mrcsum_query as query,
-    mrcsum_rouge as rouge, mrcsum_span as span, mrcsum_text as text, mrcsum_train as train,
-    mrcsum_tstr as tstr,
+    mrcsum_formats as formats, mrcsum_head as head, mrcsum_nn as nn, mrcsum_oracle as oracle,
+    mrcsum_query as query, mrcsum_rouge as rouge, mrcsum_span as span, mrcsum_text as text,
+    mrcsum_train as train, mrcsum_tstr as tstr,
 };

@@ -1,8 +1,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mrcsum_baselines::{Lead, LexRank, Lsa, TextRank};
-use mrcsum_core::{Progress, QueryGenerator, Result, Silent, Summarizer};
+use mrcsum_core::{Progress, QueryGenerator, Result, Silent};
+use mrcsum_head::Head;
 use mrcsum_nn::{Backend, Encoder};
 use mrcsum_query::Vocabulary;
 use sha2::{Digest, Sha256};
@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use crate::folder::Folder;
 use crate::model::Kind;
 use crate::pipeline::{Assembly, Auto};
-use crate::{Model, QueryKind};
+use crate::{Model, QueryKind, classic};
 
 /// Loads a [`Model`] with options.
 ///
@@ -48,6 +48,15 @@ impl<'a> Loader<'a> {
     #[must_use]
     pub fn with_encoder(self, encoder: Arc<dyn Encoder>) -> Self {
         Self { assembly: Assembly { encoder: Some(encoder), ..self.assembly }, ..self }
+    }
+
+    /// Also loads models whose head is `H`, which [`Training::with_head`](crate::Training::with_head) wrote.
+    #[must_use]
+    pub fn with_head<H: Head>(self) -> Self {
+        Self {
+            assembly: Assembly { heads: self.assembly.heads.with::<H>(), ..self.assembly },
+            ..self
+        }
     }
 
     /// Sets what guides MRCSum, in place of what the model was trained with. For a headline that
@@ -93,7 +102,7 @@ impl<'a> Loader<'a> {
     /// Loads a model. [`Model::load`] lists the names.
     pub fn load(&self, name: impl AsRef<Path>) -> Result<Model> {
         let name = &*name.as_ref().to_string_lossy();
-        Ok(Model(match baseline(name) {
+        Ok(Model(match classic::named(name) {
             Some(baseline) => Kind::Baseline(baseline),
             None if name == "auto" => Kind::Auto(Arc::new(Auto::new(self.assembly.clone())?)),
             None => Kind::Trained(Arc::new(self.assembly.trained(name, self.progress)?)),
@@ -109,7 +118,7 @@ impl<'a> Loader<'a> {
         let name = &*name.as_ref().to_string_lossy();
         let mut folders = Vec::new();
         let names = if name == "auto" { Auto::names()? } else { vec![name] };
-        for name in names.into_iter().filter(|name| baseline(name).is_none()) {
+        for name in names.into_iter().filter(|name| classic::named(name).is_none()) {
             let Some(config) = Folder::find(name)?.config()?.encoder else { continue };
             folders.push(match target {
                 Some(target) => self.assembly.copy(&config, target, self.progress)?,
@@ -126,7 +135,7 @@ impl<'a> Loader<'a> {
         let names = if name == "auto" { Auto::names()? } else { vec![name] };
         let mut digest = Sha256::new();
         for name in names {
-            match baseline(name) {
+            match classic::named(name) {
                 Some(_) => digest.update(name),
                 None => Folder::find(name)?.digest(&mut digest)?,
             }
@@ -142,8 +151,20 @@ impl<'a> Loader<'a> {
     }
 }
 
-fn baseline(name: &str) -> Option<Arc<dyn Summarizer>> {
-    let all: [Arc<dyn Summarizer>; 4] =
-        [Arc::new(Lead), Arc::new(LexRank), Arc::new(Lsa), Arc::new(TextRank)];
-    all.into_iter().find(|baseline| baseline.name() == name)
+impl Model {
+    /// Loads a model by name, or a folder written by training. [`Loader`] has the options.
+    ///
+    /// | name | what it is |
+    /// |---|---|
+    /// | `auto` | one of the next three, by each document's language and structure, loaded when first needed |
+    /// | `news` | MRCSum for English articles; it downloads a 91 MB encoder once |
+    /// | `paper` | TSTR for English papers; no download |
+    /// | `multilingual` | MRCSum for Korean and other languages; it downloads a 480 MB encoder once |
+    /// | `lite` | MRCSum's head on surface features alone: no download, and far faster |
+    /// | `lead`, `lexrank`, `lsa`, `textrank` | the classic baselines |
+    ///
+    /// A folder that has one of these names is given as `./news`.
+    pub fn load(name: impl AsRef<Path>) -> Result<Self> {
+        Loader::new().load(name)
+    }
 }

@@ -1,5 +1,4 @@
 use std::fmt;
-use std::path::Path;
 use std::sync::Arc;
 
 use mrcsum_core::{
@@ -7,8 +6,8 @@ use mrcsum_core::{
 };
 use mrcsum_formats::Entry;
 
+use crate::batch::map_in_order;
 use crate::pipeline::{Auto, Trained};
-use crate::{Loader, map_in_order};
 
 /// A loaded summarizer: a trained model or a baseline. Clones share it.
 #[derive(Clone)]
@@ -22,22 +21,6 @@ pub(crate) enum Kind {
 }
 
 impl Model {
-    /// Loads a model by name, or a folder written by training. [`Loader`] has the options.
-    ///
-    /// | name | what it is |
-    /// |---|---|
-    /// | `auto` | one of the next three, by each document's language and structure, loaded when first needed |
-    /// | `news` | MRCSum for English articles; it downloads a 91 MB encoder once |
-    /// | `paper` | TSTR for English papers; no download |
-    /// | `multilingual` | MRCSum for Korean and other languages; it downloads a 480 MB encoder once |
-    /// | `lite` | MRCSum's head on surface features alone: no download, and far faster |
-    /// | `lead`, `lexrank`, `lsa`, `textrank` | the classic baselines |
-    ///
-    /// A folder that has one of these names is given as `./news`.
-    pub fn load(name: impl AsRef<Path>) -> Result<Self> {
-        Loader::new().load(name)
-    }
-
     /// Summarizes plain text. A heading on its first line is taken as its title.
     ///
     /// To read a file as the command line does, without its markup, use a

@@ -1,15 +1,16 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use mrcsum_baselines::{MatchSumConfig, SideNetConfig};
 use mrcsum_core::{Error, ErrorKind, Labeler, Result};
+use mrcsum_head::{Blueprint, Head, Tables};
 use mrcsum_oracle::{Beam, Greedy, IntroGuided, Soft};
-use mrcsum_span::HeadConfig;
 use mrcsum_train::Settings;
-use mrcsum_tstr::TstrConfig;
 use serde::Deserialize;
 
-use crate::folder::{EncoderConfig, FORMAT_VERSION, ModelConfig, QueryConfig, SelectionConfig};
+use crate::folder::{
+    Design, EncoderConfig, FORMAT_VERSION, ModelConfig, QueryConfig, SelectionConfig,
+};
+use crate::heads::Heads;
 
 /// What to train and how, checked. `docs/training.md` lists the settings.
 ///
@@ -23,11 +24,10 @@ use crate::folder::{EncoderConfig, FORMAT_VERSION, ModelConfig, QueryConfig, Sel
 /// # Ok::<(), mrcsum::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Recipe(pub(crate) Tables);
+pub struct Recipe(pub(crate) Contents);
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Tables {
+pub(crate) struct Contents {
     pub(crate) name: String,
     #[serde(default)]
     pub(crate) seed: u64,
@@ -37,10 +37,11 @@ pub(crate) struct Tables {
     pub(crate) data: DataConfig,
     #[serde(default)]
     pub(crate) query: QueryConfig,
-    pub(crate) head: Option<HeadConfig>,
-    pub(crate) tstr: Option<TstrConfig>,
-    sidenet: Option<SideNetConfig>,
-    matchsum: Option<MatchSumConfig>,
+    /// Whatever else it has, which must be its head's.
+    #[serde(flatten)]
+    head: Tables,
+    #[serde(skip)]
+    pub(crate) heads: Heads,
     #[serde(default)]
     pub(crate) training: Settings,
     #[serde(default)]
@@ -143,29 +144,38 @@ impl Recipe {
     /// Starts from the model `name`, shipped or a folder, in place of the recipe's own `init`.
     #[must_use]
     pub fn with_init(self, name: impl AsRef<Path>) -> Self {
-        Self(Tables { init: Some(name.as_ref().to_string_lossy().into()), ..self.0 })
+        Self(Contents { init: Some(name.as_ref().to_string_lossy().into()), ..self.0 })
     }
-}
 
-impl std::str::FromStr for Recipe {
-    type Err = Error;
+    /// Parses a recipe that may have a table for your own head, named [`Head::NAME`].
+    pub fn parse_for<H: Head>(text: &str) -> Result<Self> {
+        Self::parse(text, Heads::default().with::<H>())
+    }
 
-    fn from_str(text: &str) -> Result<Self> {
+    fn parse(text: &str, heads: Heads) -> Result<Self> {
         let invalid = |cause: &str| Error::new(ErrorKind::Setting, cause.trim_end());
-        let unreadable = |cause: toml::de::Error| invalid(&cause.to_string());
+        let unreadable = |cause: toml::de::Error| invalid(&cause.to_string()).with_source(cause);
         let written = toml::from_str(text).map_err(unreadable)?;
-        let tables = Tables { written, ..toml::from_str(text).map_err(unreadable)? };
-        tables.model_config().validate()?;
+        let tables = Contents { written, heads, ..toml::from_str(text).map_err(unreadable)? };
+        if let Some(name) =
+            tables.head.names().find(|&name| tables.heads.names().all(|head| head != name))
+        {
+            let heads = Vec::from_iter(tables.heads.names()).join(", ");
+            return Err(invalid(&format!(
+                "unknown field `{name}`, expected one of name, seed, init, encoder, data, query, training, validation, selection, {heads}"
+            )));
+        }
+        tables.design(None)?;
         tables.training.validate()?;
-        let Tables { data, validation, .. } = &tables;
+        let Contents { data, validation, .. } = &tables;
         if !(0.0..=1.0).contains(&data.title_dropout) {
             return Err(invalid("data.title_dropout must be from 0 to 1"));
         }
         if !(0.0..=1.0).contains(&data.temperature) {
             return Err(invalid("data.temperature must be from 0 to 1"));
         }
-        if data.max_windows.is_some() && (!tables.is_mrcsum() || tables.encoder.is_none()) {
-            return Err(invalid("data.max_windows is a setting of MRCSum over an encoder"));
+        if data.max_windows.is_some() && tables.encoder.is_none() {
+            return Err(invalid("data.max_windows is a setting of a model with an encoder"));
         }
         if data.oracle_sentences == 0 || data.max_documents == Some(0) || validation.sentences == 0
         {
@@ -177,25 +187,31 @@ impl std::str::FromStr for Recipe {
     }
 }
 
-impl Tables {
-    fn is_mrcsum(&self) -> bool {
-        self.tstr.is_none() && self.sidenet.is_none()
-    }
+impl std::str::FromStr for Recipe {
+    type Err = Error;
 
-    /// The config of the model, but for what is measured on the training data.
-    pub(crate) fn model_config(&self) -> ModelConfig {
-        ModelConfig {
+    fn from_str(text: &str) -> Result<Self> {
+        Self::parse(text, Heads::default())
+    }
+}
+
+impl Contents {
+    /// The model, but for what is measured on the training data. A `head` takes its own's place.
+    pub(crate) fn design(&self, head: Option<Blueprint>) -> Result<Design> {
+        let head = match head {
+            Some(head) => head,
+            None => self.heads.find(&self.head)?.map_or_else(Heads::standard, Ok)?,
+        };
+        let config = ModelConfig {
             format_version: FORMAT_VERSION,
             name: self.name.clone(),
             encoder: self.encoder.clone(),
             query: self.query.clone(),
-            head: self.head.clone().or_else(|| self.is_mrcsum().then(HeadConfig::default)),
-            tstr: self.tstr.clone(),
-            sidenet: self.sidenet.clone(),
-            matchsum: self.matchsum.clone(),
+            head: Tables::default(),
             selection: self.selection.clone(),
             latin_only: false,
             features: None,
-        }
+        };
+        Design::new(config, head, self.data.max_windows.is_some())
     }
 }

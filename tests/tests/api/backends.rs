@@ -1,15 +1,12 @@
 //! What a GPU would run, on the CPU: candle's compositions, and the CUDA kernels under the emulator.
 
-use std::sync::{Arc, Mutex, mpsc};
-
-use mrcsum::encoder::Batched;
 use mrcsum::nn::candle::{self, Tensor};
-use mrcsum::nn::{Encoder, Init, Linear, Markers, OrCompute, Params, Pass, Sequence};
-use mrcsum::{Backend, Device, Kernels, Length, Loader, Precision};
+use mrcsum::nn::{Init, Linear, OrCompute, Params};
+use mrcsum::{Backend, Device, Kernels, Length, Loader, Precision, Remedy};
 use mrcsum_tests::{TEXT4, assert_close, tiny_encoder, toy_corpus, toy_papers, toy_recipe, values};
 
-use crate::assert_fails;
 use crate::training::{Workbench, correct, load};
+use mrcsum_tests::assert_fails;
 
 fn backend(kernels: Kernels, precision: Precision) -> Backend {
     Backend::default().with_kernels(kernels).unwrap().with_precision(precision).unwrap()
@@ -31,6 +28,7 @@ fn the_compositions_give_the_cpus_values_and_gradients() {
     assert_matches_the_cpu(Kernels::Composed);
 }
 
+#[cfg(feature = "emulator")]
 #[test]
 fn the_cuda_kernels_give_the_cpus_values_and_gradients() {
     assert_matches_the_cpu(Kernels::Cuda);
@@ -76,12 +74,13 @@ fn every_head_trains_and_scores_in_batches_as_it_does_on_the_cpu() {
     let long = "'full'\ngradient_checkpointing = true\nlongformer = { tokens = 128, attention_window = 16 }";
     let enriched = format!("{span}\nwidth = 8\nsurface_features = true\ncontext = true");
     let lora = "{ lora = { rank = 2, alpha = 4, all_linear = true } }";
+    let cuda = if cfg!(feature = "emulator") { Kernels::Cuda } else { Kernels::Composed };
     for (head, tuning, kernels) in [
         (span, "'full'", Kernels::Composed),
         (&enriched, "'frozen'", Kernels::Composed),
-        (&enriched, lora, Kernels::Cuda),
+        (&enriched, lora, cuda),
         (tstr, long, Kernels::Composed),
-        (tstr, "{ top = 1 }", Kernels::Cuda),
+        (tstr, "{ top = 1 }", cuda),
     ] {
         let bench = Workbench::new();
         let corpus = |count| if head == tstr { toy_papers(count) } else { toy_corpus(count, 1) };
@@ -117,7 +116,7 @@ fn mixed_precision_learns_a_model_that_the_cpu_can_run() {
             .with_backend(backend(Kernels::Composed, precision))
             .run(bench.path("model"))
     };
-    assert_fails(run(Precision::F16), &["bf16"]);
+    assert_eq!(run(Precision::F16).unwrap_err().remedy(), Some(Remedy::Bf16));
     run(Precision::Bf16).unwrap();
     assert!(correct(&load(&bench.path("model"))) >= 24);
 }
@@ -128,70 +127,11 @@ fn what_a_build_or_a_device_lacks_is_refused_with_advice() {
         assert_eq!(name.parse::<Device>().unwrap().to_string(), name);
     }
     assert_fails("cuda:x".parse::<Device>(), &["cuda:N"]);
-    assert_fails(Backend::open(Device::Cuda(999)), &["cuda:999", "--device cpu"]);
-    assert_fails(Backend::default().with_precision(Precision::F16), &["needs a GPU", "--int8"]);
+    let error = Backend::open(Device::Cuda(999)).unwrap_err();
+    assert!(error.to_string().contains("cuda:999") && error.remedy().is_some());
+    let error = Backend::default().with_precision(Precision::F16).unwrap_err();
+    assert!(error.to_string().contains("needs a GPU") && error.remedy() == Some(Remedy::Int8));
     let full =
         candle::Error::Msg("DriverError(CUDA_ERROR_OUT_OF_MEMORY, \"out of memory\")".into());
-    assert_fails(Err::<(), _>(full).or_compute(), &["--batch-tokens"]);
-}
-
-/// Gives each token as its own state. It reports the size of each batch, and then waits for leave.
-struct Gated {
-    sizes: mpsc::Sender<usize>,
-    leave: Mutex<mpsc::Receiver<()>>,
-}
-
-impl Encoder for Gated {
-    fn width(&self) -> usize {
-        1
-    }
-
-    fn max_tokens(&self) -> usize {
-        4
-    }
-
-    fn markers(&self) -> Markers {
-        Markers::new(0, 1, None)
-    }
-
-    fn tokenize(&self, _: &str) -> mrcsum::Result<Vec<u32>> {
-        Ok(Vec::new())
-    }
-
-    fn encode(&self, batch: &[Sequence], _: Pass) -> candle::Result<Tensor> {
-        let states: Vec<f32> =
-            batch.iter().flat_map(Sequence::tokens).map(|&id| id as f32).collect();
-        self.sizes.send(states.len()).unwrap();
-        self.leave.lock().unwrap().recv().ok();
-        Tensor::from_vec(states, ((), 1), &candle::Device::Cpu)
-    }
-}
-
-#[test]
-fn calls_from_many_threads_share_batches_and_get_their_own_rows() {
-    let ((sizes, reported), (give_leave, leave)) = (mpsc::channel(), mpsc::channel());
-    let batched = &Batched::new(Arc::new(Gated { sizes, leave: leave.into() }), 7).unwrap();
-    let encode = |tokens: Vec<u32>| batched.encode(&[Sequence::new(tokens)], Pass::INFERENCE);
-    assert_fails(encode(vec![1; 5]), &["1 to 4 tokens"]);
-    let mut sizes = Vec::new();
-    // Whether calls overlap is up to the scheduler, so there are as many rounds as that takes.
-    std::thread::scope(|scope| {
-        for _ in 0..1000 {
-            for id in 0..5 {
-                scope.spawn(move || {
-                    assert_eq!(values(&encode(vec![id; 3]).unwrap()), [id as f32; 3])
-                });
-            }
-            while sizes.is_empty() || sizes.iter().sum::<usize>() % 15 != 0 {
-                sizes.push(reported.recv().unwrap());
-                std::thread::yield_now();
-                give_leave.send(()).unwrap();
-            }
-            if sizes.contains(&6) {
-                break;
-            }
-            sizes.clear();
-        }
-    });
-    assert!(sizes.contains(&6) && sizes.iter().all(|&size| size <= 7), "{sizes:?}");
+    assert_eq!(Err::<(), _>(full).or_compute().unwrap_err().remedy(), Some(Remedy::SmallerBatches));
 }

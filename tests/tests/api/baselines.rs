@@ -4,8 +4,8 @@ use mrcsum::nn::WeightFile;
 use mrcsum::{Length, Loader, Recipe, Training};
 use mrcsum_tests::{TEXT4, tiny_encoder, toy_recipe, values};
 
-use crate::assert_fails;
 use crate::training::{Workbench, correct, load};
+use mrcsum_tests::assert_fails;
 
 const BERTEXT: &str =
     "[tstr]\narchitecture = 'bertsumext'\npooling = 'mean'\nlayers = 0\nheads = 2";

@@ -14,7 +14,7 @@ fn entries(corpus: String) -> mrcsum::formats::Entries<'static> {
 fn a_corpus_comes_back_in_order_with_its_failures_in_place() {
     let corpus = toy_corpus(700, 1).replace("\"id\":300,", "\"id\":300");
     for threads in [1, 3] {
-        let ids: Vec<_> = crate::on_threads(threads, || {
+        let ids: Vec<_> = mrcsum_tests::on_threads(threads, || {
             let all =
                 Model::load("lead").unwrap().summarize_all(entries(corpus.clone()), Length::Auto);
             all.map(|result| Some(result.ok()?.0.id().parse::<usize>().unwrap())).collect()

@@ -4,7 +4,7 @@ use mrcsum::{Evaluation, Length, Model, Result};
 use mrcsum_tests::TEXT4;
 use serde_json::json;
 
-use crate::assert_fails;
+use mrcsum_tests::assert_fails;
 
 const REFERENCES: [&str; 2] = [
     "Repairs will take six weeks.\nThe harbour closed on Monday.",

@@ -12,7 +12,7 @@ use mrcsum::{
 };
 use mrcsum_tests::{ARTICLE, TEXT4, fixture};
 
-use crate::{assert_fails, copy_of, edit};
+use mrcsum_tests::{assert_fails, copy_of, edit};
 
 const MODEL: &str = "stored/v1/model";
 
@@ -160,7 +160,7 @@ fn a_long_document_is_read_whole_and_can_be_cancelled() {
 fn scores_do_not_depend_on_threads_or_on_typography() {
     let model = load(&fixture(MODEL)).unwrap();
     let [one, three] = [1, 3].map(|threads| {
-        crate::on_threads(threads, || scores(&model, &mrcsum::text::parse(ARTICLE)))
+        mrcsum_tests::on_threads(threads, || scores(&model, &mrcsum::text::parse(ARTICLE)))
     });
     assert_eq!(one, three);
     let typeset = ARTICLE

@@ -109,7 +109,7 @@ fn auto_hands_other_languages_to_multilingual_from_any_thread() {
     let model = Model::load("auto").unwrap();
     let summarize = |text: &&str| model.summarize_text(text, Length::Sentences(2)).unwrap();
     let texts = [KOREAN, &decomposed, chinese, japanese];
-    let found: Vec<_> = crate::on_threads(2, || texts.par_iter().map(summarize).collect());
+    let found: Vec<_> = mrcsum_tests::on_threads(2, || texts.par_iter().map(summarize).collect());
     let ranks =
         |index: usize| found[index].sentences().iter().map(|one| one.rank()).collect::<Vec<_>>();
     assert!(found.iter().all(|one| one.model() == "multilingual" && one.warnings().is_empty()));

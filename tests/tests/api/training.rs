@@ -15,7 +15,7 @@ use mrcsum::{
 use mrcsum_tests::{fixture, tiny_encoder, toy_corpus, toy_recipe, values};
 use tempfile::TempDir;
 
-use crate::assert_fails;
+use mrcsum_tests::assert_fails;
 
 pub(crate) struct Workbench(TempDir);
 
@@ -161,7 +161,8 @@ fn the_papers_model_trains_its_encoder_and_its_topics() {
 fn a_stopped_run_resumes_to_the_same_files_on_other_threads() {
     for tuning in ["'frozen'", "'full'"] {
         let (bench, recipe) = (Workbench::new(), toy_recipe(&tiny_encoder(tuning)));
-        crate::on_threads(1, || bench.training(&recipe).run(bench.path("unbroken"))).unwrap();
+        mrcsum_tests::on_threads(1, || bench.training(&recipe).run(bench.path("unbroken")))
+            .unwrap();
         for last in [2, 20, 31] {
             let stop = |event: Event<'_>| match event {
                 Event::Step { done, .. } if done == last => ControlFlow::Break(()),
@@ -175,7 +176,7 @@ fn a_stopped_run_resumes_to_the_same_files_on_other_threads() {
                 .unwrap_err();
             assert_eq!(error.kind(), ErrorKind::Cancelled);
         }
-        crate::on_threads(3, || {
+        mrcsum_tests::on_threads(3, || {
             bench.training(&recipe).with_resume(true).run(bench.path("broken"))
         })
         .unwrap();
@@ -227,7 +228,8 @@ fn a_run_never_writes_over_something_else() {
     let (bench, recipe) = (Workbench::new(), toy_recipe(""));
     assert_fails(bench.training(&recipe).with_resume(true).run(bench.path("")), &["not empty"]);
     bench.training(&recipe).run(bench.path("model")).unwrap();
-    assert_fails(bench.training(&recipe).run(bench.path("model")), &["--resume"]);
+    let error = bench.training(&recipe).run(bench.path("model")).unwrap_err();
+    assert_eq!(error.remedy(), Some(mrcsum::Remedy::Resume));
     assert_fails(
         bench.training(&toy_recipe("clip = 2")).with_resume(true).run(bench.path("model")),
         &["another recipe"],
@@ -300,7 +302,6 @@ fn an_encoder_of_ones_own_plugs_in() {
     ));
 }
 
-#[cfg(feature = "distilbert")]
 #[test]
 fn a_candle_transformers_model_plugs_in() {
     assert_plugs_in(Arc::new(

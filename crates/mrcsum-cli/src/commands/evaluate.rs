@@ -66,7 +66,7 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     }
     let entries = entries(reader, std::slice::from_ref(&options.corpus), console);
     let comparison = evaluation.run(entries, |scored| {
-        console.count(scored.as_ref().err().map(|error| error as _));
+        console.count(scored.as_ref().err());
         Ok(())
     });
     let comparison = comparison?.with_seed(options.seed);

@@ -23,10 +23,7 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
         has_several(entries(options.input.reader()?, &options.inputs, console), &options.inputs);
     for_each(entries, console, Entry::parse, |record| {
         let (id, document) = (printable(record.document().id()), record.document());
-        document
-            .warnings()
-            .iter()
-            .for_each(|warning| console.warn(format_args!("{id}: {warning}")));
+        console.warn_of(document.id(), document.warnings());
         // Each control character becomes as many bytes as it had, so that the offsets hold.
         let text: String = document
             .text()

@@ -28,7 +28,7 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
                 .iter()
                 .try_for_each(|folder| print(console, &format!("{}\n", folder.display())))?,
             Err(error) if error.kind() == ErrorKind::Setting => return Err(error.into()),
-            Err(error) => console.fail(&error),
+            Err(error) => console.fail(&crate::hints::explain(&error)),
         }
     }
     Ok(())

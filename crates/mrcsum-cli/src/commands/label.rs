@@ -62,8 +62,7 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     destination.fill(entries, [""; 2], console, |entry: Entry| {
         let record = entry.parse()?;
         let (document, summary) = (record.document(), record.require_summary()?);
-        let (extract, targets) =
-            (labeler.label(document, summary), labeler.targets(document, summary));
+        let (extract, targets) = labeler.label_with_targets(document, summary);
         records.fetch_add(1, Ordering::Relaxed);
         unlabelled.fetch_add(extract.is_empty().into(), Ordering::Relaxed);
         let text = record.to_labelled_json(&extract, targets.as_deref(), &settings) + "\n";

@@ -1,89 +1,13 @@
 //! Fetching an encoder, from a stand-in for the hub on the loopback address.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
-use std::sync::{Arc, Mutex};
+use std::ops::ControlFlow;
+use std::time::Duration;
 
+use mrcsum::{ErrorKind, Event, Loader, Model};
 use mrcsum_tests::{TEXT4, fixture};
 
-use crate::{Output, Sandbox};
-
-const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
-
-#[derive(Clone, Copy, PartialEq)]
-enum Fault {
-    None,
-    NotFound,
-    CutsOff,
-    WrongChecksum,
-    /// The weights are there only as shards of `pytorch_model.bin`.
-    NoSafetensors,
-}
-
-/// Serves the tiny BERT, with the weights behind a redirect as on the real hub.
-struct Hub {
-    address: String,
-    requests: Arc<Mutex<Vec<String>>>,
-}
-
-impl Hub {
-    fn start(fault: Fault) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let hub = Self {
-            address: format!("http://{}", listener.local_addr().unwrap()),
-            requests: Arc::default(),
-        };
-        let requests = hub.requests.clone();
-        std::thread::spawn(move || {
-            for mut stream in listener.incoming().map_while(Result::ok).take(50) {
-                let head: Vec<String> = BufReader::new(&stream)
-                    .lines()
-                    .map_while(Result::ok)
-                    .take_while(|line| !line.is_empty())
-                    .collect();
-                requests.lock().unwrap().push(head[0].clone());
-                stream.write_all(&answer(&head[0], fault)).unwrap();
-            }
-        });
-        hub
-    }
-
-    fn run(&self, sandbox: &Sandbox, line: &str) -> Output {
-        let mut command = sandbox.command(line);
-        command
-            .env("HF_ENDPOINT", &self.address)
-            .env("NO_PROXY", "127.0.0.1")
-            .env_remove("HF_HUB_OFFLINE");
-        Output::of(command, TEXT4)
-    }
-}
-
-fn answer(request: &str, fault: Fault) -> Vec<u8> {
-    let path = request.split(' ').nth(1).unwrap();
-    let name = path.rsplit('/').next().unwrap();
-    let (status, mut body) = match name {
-        _ if fault == Fault::NotFound => ("404 Not Found".into(), Vec::new()),
-        _ if fault == Fault::NoSafetensors && name.contains("model") => {
-            let file = std::fs::read(fixture("layouts/torch-sharded-bf16").join(name));
-            file.map_or(("404 Not Found".into(), Vec::new()), |file| ("200 OK".into(), file))
-        }
-        "main" => ("200 OK".into(), format!("{{\"sha\": \"{COMMIT}\"}}").into_bytes()),
-        "model.safetensors" if path.contains(COMMIT) => {
-            let tag = if fault == Fault::WrongChecksum { "0".repeat(64) } else { "none".into() };
-            (
-                format!("302 Found\r\nLocation: /store/{name}\r\nX-Linked-Etag: \"{tag}\""),
-                Vec::new(),
-            )
-        }
-        _ => ("200 OK".into(), std::fs::read(fixture("encoders/bert").join(name)).unwrap()),
-    };
-    let head =
-        format!("HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n", body.len());
-    if request.starts_with("HEAD") || fault == Fault::CutsOff && path.starts_with("/store") {
-        body.truncate(if request.starts_with("HEAD") { 0 } else { 100 });
-    }
-    [head.into_bytes(), body].concat()
-}
+use crate::Sandbox;
+use crate::mock_hub::{COMMIT, Fault, Hub, TOKEN, socks_proxy};
 
 /// A working folder with the stored model in `m`. It names its encoder by a hub id.
 fn sandbox() -> Sandbox {
@@ -139,9 +63,12 @@ fn an_old_sharded_checkpoint_is_fetched_whole() {
 #[test]
 fn a_failed_download_says_why_and_leaves_no_bad_file() {
     for (fault, cause) in [
-        (Fault::NotFound, "404"),
+        (Fault::NotFound, "404 Not Found at http://127.0.0.1"),
         (Fault::CutsOff, "model.safetensors"),
         (Fault::WrongChecksum, "checksum"),
+        (Fault::Gated, "ask its authors for access"),
+        (Fault::Stalls(usize::MAX), "HF_HUB_DOWNLOAD_TIMEOUT"),
+        (Fault::Fails(usize::MAX), "503"),
     ] {
         let sandbox = sandbox();
         Hub::start(fault)
@@ -167,7 +94,7 @@ fn processes_that_share_a_cold_cache_download_once() {
     });
     assert!(outputs.iter().all(|out| !out.is_empty() && *out == outputs[0]));
     let requests = hub.requests.lock().unwrap();
-    assert_eq!(requests.iter().filter(|request| request.starts_with("GET /store")).count(), 1);
+    assert_eq!(requests.iter().filter(|request| request.line.starts_with("GET /store")).count(), 1);
 }
 
 #[test]
@@ -196,4 +123,109 @@ fn a_cache_with_cut_off_files_heals() {
         assert_eq!(hub.run(&sandbox, "summarize --model m").ends(0, &[name]).out, whole);
         assert!(!leftover.exists());
     }
+}
+
+fn assert_is_cached(sandbox: &Sandbox) {
+    let snapshot = sandbox.path(&format!("cache/models--example--tiny-bert/snapshots/{COMMIT}"));
+    for name in ["model.safetensors", "tokenizer.json", "config.json"] {
+        let expected = std::fs::read(fixture("encoders/bert").join(name)).unwrap();
+        assert!(std::fs::read(snapshot.join(name)).unwrap() == expected, "{name}");
+    }
+    assert_eq!(snapshot.read_dir().unwrap().count(), 3);
+}
+
+#[test]
+fn a_stall_and_a_passing_failure_are_tried_again() {
+    for fault in [Fault::Stalls(1), Fault::Fails(2)] {
+        let sandbox = sandbox();
+        Hub::start(fault).run(&sandbox, "fetch m").ends(0, &["trying again"]);
+        assert_is_cached(&sandbox);
+    }
+}
+
+#[test]
+fn the_hub_is_left_alone_for_as_long_as_it_asks() {
+    let (hub, sandbox) = (Hub::start(Fault::Busy(2)), sandbox());
+    hub.run(&sandbox, "fetch m").ends(0, &["trying again in 2s"]);
+    let requests = hub.requests.lock().unwrap();
+    assert!(requests[1].time - requests[0].time >= Duration::from_secs(2));
+
+    let hub = Hub::start(Fault::Busy(86_400));
+    hub.run(&self::sandbox(), "fetch m").ends(1, &["Rate limited"]);
+    assert_eq!(hub.requests.lock().unwrap().len(), 1);
+}
+
+#[test]
+fn a_renamed_private_repository_is_followed_with_the_saved_token() {
+    let (hub, sandbox) = (Hub::start(Fault::Renamed), sandbox());
+    hub.run(&sandbox, "fetch m").ends(1, &["ask its authors for access"]);
+    std::fs::create_dir(sandbox.path("home")).unwrap();
+    std::fs::write(sandbox.path("home/token"), format!("{TOKEN}\n")).unwrap();
+    hub.run(&sandbox, "fetch m").ends(0, &[]);
+    assert_is_cached(&sandbox);
+}
+
+#[test]
+fn a_file_behind_a_redirect_on_the_same_host_is_still_checked() {
+    let (hub, sandbox) = (Hub::start(Fault::RenamedAndCorrupt), sandbox());
+    hub.run(&sandbox, "fetch m").ends(1, &["model.safetensors", "checksum"]);
+    sandbox.pipe("summarize --model m", TEXT4).ends(1, &["HF_HUB_OFFLINE"]);
+}
+
+#[test]
+fn a_repository_with_only_vocab_txt_is_fetched() {
+    let (hub, sandbox) = (Hub::start(Fault::OnlyVocabulary), sandbox());
+    hub.run(&sandbox, "fetch m").ends(0, &["vocab.txt"]);
+    sandbox.pipe("summarize --model m", TEXT4).ends(0, &[]);
+}
+
+#[test]
+fn a_socks_proxy_is_used_unless_there_is_one_for_the_scheme() {
+    for has_own in [false, true] {
+        let (hub, proxy, sandbox) = (Hub::start(Fault::None), Hub::start(Fault::None), sandbox());
+        let (socks, tunnels) = socks_proxy(&hub);
+        let mut command = hub.command(&sandbox, "fetch m");
+        command
+            .env("all_proxy", socks)
+            .env("http_proxy", if has_own { &proxy.address } else { "" });
+        crate::Output::of(command, "").ends(0, &[]);
+        let [direct, proxied] = [hub, proxy].map(|one| one.requests.lock().unwrap().len());
+        // The stand-ins close each connection, so every request has a tunnel of its own.
+        assert_eq!(
+            (direct, direct == 0, proxied > 0),
+            (tunnels.try_iter().count(), has_own, has_own)
+        );
+    }
+}
+
+/// The library reads the environment, so this test runs itself again with its own.
+#[test]
+fn the_library_downloads_and_cancels_inside_a_tokio_runtime() {
+    if std::env::var_os("MRCSUM_TEST_CHILD").is_none() {
+        let (hub, sandbox) = (Hub::start(Fault::None), sandbox());
+        let mut command = std::process::Command::new(std::env::current_exe().unwrap());
+        command
+            .arg("inside_a_tokio_runtime")
+            .env("MRCSUM_TEST_CHILD", "1")
+            .current_dir(sandbox.path(""));
+        for (name, value) in hub.command(&sandbox, "").get_envs() {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        crate::Output::of(command, "").ends(0, &[]);
+        return assert_is_cached(&sandbox);
+    }
+    tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
+        let cancel = |event: Event<'_>| match event {
+            Event::Download { file: "model.safetensors", .. } => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        };
+        assert_eq!(
+            Loader::new().with_progress(&cancel).load("m").unwrap_err().kind(),
+            ErrorKind::Cancelled
+        );
+        Model::load("m").unwrap();
+    });
 }

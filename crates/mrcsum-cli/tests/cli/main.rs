@@ -2,6 +2,7 @@
 
 mod corpora;
 mod hub;
+mod mock_hub;
 mod summarize;
 mod tools;
 

@@ -184,3 +184,32 @@ fn a_model_that_cannot_do_the_job_is_wrong_usage() {
     sandbox.run("keywords a.txt --method keybert --model lite").ends(2, &["no encoder"]);
     sandbox.run("keywords a.txt --model lead").ends(2, &["not one trained model"]);
 }
+
+#[test]
+fn an_error_of_the_library_gets_the_flag_that_would_help() {
+    let (corpus, recipe) = (mrcsum_tests::toy_corpus(6, 1), mrcsum_tests::toy_recipe(""));
+    let files = [
+        ("a.csv", "name,words\nA,One."),
+        ("b.jsonl", r#"{"text": "It rained.", "x": [[1]]}"#),
+        ("c.jsonl", &corpus),
+        ("r.toml", &recipe),
+    ];
+    let sandbox = Sandbox::new(&files);
+    std::fs::write(sandbox.path("d.txt"), b"The caf\xe9 closed. It r\xe9opens soon.").unwrap();
+    let train = "train r.toml --train c.jsonl --validation c.jsonl -o m";
+    for (line, status, hint) in [
+        ("summarize a.csv", 1, "--text-field"),
+        ("label b.jsonl", 1, "--summary-field"),
+        ("train r.toml --train b.jsonl --validation b.jsonl -o n", 1, "--summary-field"),
+        ("extract b.jsonl --max-bytes 5", 1, "--max-bytes raises"),
+        ("extract b.jsonl --max-depth 2", 1, "--max-depth raises"),
+        ("summarize d.txt -m lead", 0, "--encoding names"),
+        ("summarize d.txt --device cuda:999", 2, "--device cpu"),
+        ("summarize d.txt --device cpu --precision f16", 2, "--int8"),
+        (&format!("{train} --kernels composed --precision f16"), 2, "--precision bf16"),
+        (train, 0, "holds the model"),
+        (train, 2, "--resume"),
+    ] {
+        sandbox.run(line).ends(status, &[hint]);
+    }
+}

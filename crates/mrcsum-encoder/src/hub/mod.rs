@@ -2,6 +2,10 @@
 
 #[cfg(feature = "hub")]
 mod client;
+#[cfg(feature = "hub")]
+mod download;
+#[cfg(feature = "hub")]
+mod failure;
 
 use std::env;
 use std::fs::File;
@@ -53,7 +57,7 @@ impl Repository {
         };
         fetched.map_err(|error| match error.kind() {
             ErrorKind::Cancelled => error,
-            _ => unavailable(error).at(format_args!("cannot fetch the encoder {}", self.id)),
+            _ => error.at(format_args!("cannot fetch the encoder {}", self.id)),
         })
     }
 
@@ -63,38 +67,6 @@ impl Repository {
         }
         let commit = std::fs::read_to_string(root.join("refs").join(&self.revision)).ok()?;
         Some(commit.trim().to_owned()).filter(|commit| is_hex(commit, 40))
-    }
-
-    #[cfg(feature = "hub")]
-    fn download(&self, root: &Path, progress: &dyn Progress) -> Result<PathBuf> {
-        use crate::{checkpoint, config, tokenizer};
-
-        let client = client::Client::from_environment();
-        let commit = match self.known_commit(root) {
-            Some(commit) => commit,
-            None => {
-                let commit = client.commit(&self.id, &self.revision)?;
-                mrcsum_core::write_bytes_atomically(
-                    &root.join("refs").join(&self.revision),
-                    commit.as_bytes(),
-                )?;
-                commit
-            }
-        };
-        let snapshot = root.join("snapshots").join(&commit);
-        let remote = format!("{}/resolve/{commit}", self.id);
-        let _turn = take_turn(root, &snapshot, progress)?;
-        let fetch = |name: &str| match is_intact(&snapshot.join(name)) {
-            true => Ok(()),
-            false => client.download(&remote, name, &snapshot, progress),
-        };
-        fetch(config::FILE)?;
-        fetch(tokenizer::FILE)?;
-        let entry = checkpoint::entry(&snapshot)
-            .or_else(|_| client.first_present(&remote, &checkpoint::ENTRY_FILES))?;
-        fetch(entry)?;
-        checkpoint::shards(&snapshot, entry)?.iter().try_for_each(|name| fetch(name))?;
-        Ok(snapshot)
     }
 
     #[cfg(not(feature = "hub"))]
@@ -117,40 +89,17 @@ fn is_intact(path: &Path) -> bool {
     }
 }
 
-/// Waits until no other process is downloading into `root`, and clears away what a killed one left.
-/// The turn ends when the file is closed.
-#[cfg(feature = "hub")]
-fn take_turn(root: &Path, snapshot: &Path, progress: &dyn Progress) -> Result<File> {
-    let path = root.join(".mrcsum.lock");
-    let lock = std::fs::create_dir_all(root).and_then(|()| File::create(&path));
-    let lock = lock.map_err(|error| Error::io(&path, error))?;
-    match lock.try_lock() {
-        Ok(()) => {}
-        Err(std::fs::TryLockError::WouldBlock) => {
-            progress
-                .report(mrcsum_core::Event::Note("waiting for another download of the encoder"))?;
-            lock.lock().map_err(|error| Error::io(&path, error))?;
-        }
-        // Without locks each process downloads for itself, and files are still replaced whole.
-        Err(std::fs::TryLockError::Error(_)) => return Ok(lock),
-    }
-    for file in snapshot.read_dir().into_iter().flatten().flatten() {
-        if file.path().extension().is_some_and(|extension| extension == "partial") {
-            // One that stays only takes up room.
-            let _ = std::fs::remove_file(file.path());
-        }
-    }
-    Ok(lock)
+/// hf-hub's own lookup is not in a build without it, and takes `/tmp` for a home on Windows.
+fn cache() -> Result<PathBuf> {
+    (variable("HF_HUB_CACHE").map(PathBuf::from))
+        .or_else(|| Some(home()?.join("hub")))
+        .ok_or_else(|| unavailable("there is no home folder to keep encoders in: set HF_HOME"))
 }
 
-fn cache() -> Result<PathBuf> {
+fn home() -> Option<PathBuf> {
     let path = |name: &str| variable(name).map(PathBuf::from);
     let user_cache = || path("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")));
-    path("HF_HUB_CACHE")
-        .or_else(|| {
-            Some(path("HF_HOME").or_else(|| Some(user_cache()?.join("huggingface")))?.join("hub"))
-        })
-        .ok_or_else(|| unavailable("there is no home folder to keep encoders in: set HF_HOME"))
+    path("HF_HOME").or_else(|| Some(user_cache()?.join("huggingface")))
 }
 
 fn variable(name: &str) -> Option<String> {

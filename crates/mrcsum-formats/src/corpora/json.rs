@@ -95,18 +95,31 @@ pub(crate) fn values(stream: Stream<'_>, options: Arc<Options>) -> Rows<'_> {
     Box::new(std::iter::from_fn(move || {
         let mut next = || loop {
             match if scanner.has_ended { return Ok(None) } else { scanner.skip(b",\x1a")? } {
-                None if in_array => return Err(io::Error::other("the array is never closed")),
+                None if in_array => {
+                    return Err(io::Error::new(
+                        io::ErrorKind::InvalidData,
+                        "the array is never closed",
+                    ));
+                }
                 None => return Ok(None),
                 Some(b'[') if !in_array => in_array = true,
                 Some(b']' | b'}') if in_array => in_array = false,
-                Some(b']' | b'}') => return Err(io::Error::other("a bracket closes nothing")),
+                Some(b']' | b'}') => {
+                    return Err(io::Error::new(
+                        io::ErrorKind::InvalidData,
+                        "a bracket closes nothing",
+                    ));
+                }
                 Some(_) => {
                     let mut nesting = Nesting::default();
                     let (value, has_end) = scanner.take(|bytes| nesting.end_of_value(bytes))?;
                     return if has_end {
                         Ok(Some(value))
                     } else {
-                        Err(io::Error::other("the record is never closed"))
+                        Err(io::Error::new(
+                            io::ErrorKind::InvalidData,
+                            "the record is never closed",
+                        ))
                     };
                 }
             }

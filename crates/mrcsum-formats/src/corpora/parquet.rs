@@ -23,7 +23,7 @@ const BATCH: usize = 64;
 fn damaged(cause: ParquetError) -> Error {
     invalid(format!(
         "the {FORMAT} is cut off, damaged, or compressed by other than Snappy, gzip, LZ4 or zstd ({cause})"
-    ))
+    )).with_source(cause)
 }
 
 /// The rows of a Parquet file. Its index is at its end, so one from a pipe or from gzip is read `whole`.

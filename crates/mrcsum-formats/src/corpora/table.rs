@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::sync::Arc;
 
 use csv::ByteRecord;
-use mrcsum_core::Result;
+use mrcsum_core::{Remedy, Result};
 use serde_json::Value;
 
 use super::Rows;
@@ -78,8 +78,8 @@ pub(crate) fn rows(stream: Stream<'_>, options: Arc<Options>) -> Result<Rows<'_>
         let first: String =
             first.chars().take_while(|c| !c.is_control() || *c == '\t').take(80).collect();
         return Err(invalid(format!(
-            "no header names a column of text, such as `text` or `article`; --text-field names another. The table starts: {first}"
-        )));
+            "no header names a column of text, such as `text` or `article`; the table starts: {first}"
+        )).with_remedy(Remedy::Field("text")));
     };
     let tape = Tape { stream, bytes: Vec::new(), start: 0, options };
     let mut table = Table {
@@ -130,9 +130,13 @@ struct Table<'a> {
 
 impl Table<'_> {
     /// The next row's first line, its cells and its bytes.
-    fn record(&mut self) -> csv::Result<Option<(usize, ByteRecord, Vec<u8>)>> {
+    fn record(&mut self) -> io::Result<Option<(usize, ByteRecord, Vec<u8>)>> {
         let mut cells = ByteRecord::new();
-        if !self.parser.read_byte_record(&mut cells)? {
+        let unwrapped = |error: csv::Error| match error.kind() {
+            csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+            _ => io::Error::new(io::ErrorKind::InvalidData, error),
+        };
+        if !self.parser.read_byte_record(&mut cells).map_err(unwrapped)? {
             return Ok(None);
         }
         let end = self.parser.position().byte();

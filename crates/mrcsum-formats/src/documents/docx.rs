@@ -26,15 +26,16 @@ enum Role {
 type Styles<'a> = HashMap<&'a str, &'a Element>;
 
 pub(super) fn read(bytes: &[u8], options: &Options) -> Result<Extracted> {
-    let damaged = |cause: &dyn std::fmt::Display| {
+    let damaged = |cause: zip::result::ZipError| {
         invalid(format!("the Word file or zip archive is cut off or damaged ({cause})"))
+            .with_source(cause)
     };
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|cause| damaged(&cause))?;
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     let is_spreadsheet = archive.index_for_name("xl/workbook.xml").is_some();
     let mut part = |name: &str| -> Result<Option<Element>> {
         let Some(index) = archive.index_for_name(name) else { return Ok(None) };
-        let file = archive.by_index(index).map_err(|cause| damaged(&cause))?;
-        let bytes = options.read(file, Size::Markup, |cause| damaged(&cause))?;
+        let file = archive.by_index(index).map_err(damaged)?;
+        let bytes = options.read(file, Size::Markup, |cause| damaged(cause.into()))?;
         let (text, _) =
             encoding::decode(bytes, None, &Options { encoding: None, ..options.clone() })?;
         Ok(Some(xml::parse(&text, options).map_err(|error| error.at(name))?.0))

@@ -1,5 +1,6 @@
 //! Markdown without its markup: no code blocks, tables, pictures, notes or link targets.
 
+use mrcsum_text::FrontMatter;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::Extracted;
@@ -20,48 +21,9 @@ pub(super) fn is_marked(text: &str) -> bool {
         text.contains("]("),
         text.contains("**"),
     ];
-    front_matter(text).is_some()
+    FrontMatter::of(text).is_some()
         || text.contains("](http")
         || signs.iter().filter(|&&sign| sign).count() > 1
-}
-
-/// The YAML or TOML at the top, and the rest.
-fn front_matter(text: &str) -> Option<(&str, &str)> {
-    let text = text.trim_start_matches('\u{feff}').trim_start();
-    let fence = ["---", "+++"].into_iter().find(|fence| text.starts_with(fence))?;
-    let inside = text[3..].trim_start_matches(' ').strip_prefix(['\n', '\r'])?;
-    let key = inside.trim_start().split([':', '=']).next()?.trim_end();
-    let mut end = 0;
-    for line in inside.split_inclusive(['\n', '\r']).filter(|_| !key.contains(char::is_whitespace))
-    {
-        if [fence, "..."].contains(&line.trim_end()) {
-            return Some((&inside[..end], &inside[end + line.len()..]));
-        }
-        end += line.len();
-    }
-    None
-}
-
-/// A title may be quoted, and may go on in indented lines.
-fn title(front_matter: &str) -> Option<String> {
-    fn value(line: &str) -> Option<&str> {
-        line.strip_prefix("title")
-            .or(line.strip_prefix("Title"))?
-            .trim_start()
-            .strip_prefix([':', '='])
-    }
-    let mut lines = front_matter.lines().skip_while(|line| value(line).is_none());
-    let first = value(lines.next()?)?.trim().trim_start_matches(['>', '|']).trim_start_matches('-');
-    let rest = lines.take_while(|line| line.starts_with([' ', '\t'])).map(str::trim);
-    let title = std::iter::once(first).chain(rest).collect::<Vec<_>>().join(" ");
-    let title = title.trim();
-    let unquoted = |quote: char| title.strip_prefix(quote)?.strip_suffix(quote);
-    Some(
-        unquoted('\'')
-            .map(|inner| inner.replace("''", "'"))
-            .or(unquoted('"').map(|inner| inner.replace("\\\"", "\"")))
-            .unwrap_or(title.into()),
-    )
 }
 
 /// In a text that `is_guessed` to be Markdown, an indented paragraph is prose, not code.
@@ -71,9 +33,11 @@ pub(super) fn read(text: &str, is_guessed: bool) -> Extracted {
         .replace("\r\n", "\n")
         .replace('\r', "\n")
         .replace('\u{a0}', " ");
-    let (front, body) = front_matter(&text).unwrap_or(("", &text));
-    let mut extracted = Extracted::default();
-    title(front).iter().for_each(|title| extracted.prose.title(title));
+    let (mut extracted, mut body) = (Extracted::default(), text.as_str());
+    if let Some(front) = FrontMatter::of(&text) {
+        body = &text[front.end()..];
+        front.title().iter().for_each(|title| extracted.prose.title(title));
+    }
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_STRIKETHROUGH

@@ -87,6 +87,7 @@ pub(super) fn parse(text: &str, options: &Options) -> Result<(Element, Vec<Strin
                 .filter(|&byte| byte == b'\n')
                 .count();
             invalid(format!("the XML is cut off or damaged at line {line} ({cause})"))
+                .with_source(cause)
         })?;
         match event {
             Event::Start(tag) => {

@@ -1,6 +1,6 @@
 //! A record's `text`, `sentences` or `sections` as a document.
 
-use mrcsum_core::{Document, Error, ErrorKind, Result, TextRange, collapse};
+use mrcsum_core::{Document, Error, ErrorKind, Remedy, Result, TextRange, collapse};
 use serde_json::Value;
 
 use super::fields::{Fields, strings};
@@ -42,9 +42,10 @@ pub(super) fn body(fields: &Fields, options: &Options) -> Result<Document> {
         return split.ok_or_else(|| match fields.map.contains_key("text") {
             true => Error::new(ErrorKind::EmptyDocument, "the document is empty"),
             false => invalid(format!(
-                "the record has no text under a usual name, and --text-field names another; it has: {}",
+                "the record has no text under a usual name; it has: {}",
                 fields.names()
-            )),
+            ))
+            .with_remedy(Remedy::Field("text")),
         });
     };
     within_limit(sentences.iter().map(|sentence| sentence.len()).sum())?;

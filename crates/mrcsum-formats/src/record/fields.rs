@@ -41,7 +41,8 @@ impl Fields {
             Ok(_) => Err(invalid("expected a JSON object")),
             Err(error) => Err(invalid(
                 format!("invalid JSON: {error}").replace(" at line 1 column", " at column"),
-            )),
+            )
+            .with_source(error)),
         }
     }
 

@@ -7,7 +7,7 @@ pub(crate) mod names;
 
 use std::sync::Arc;
 
-use mrcsum_core::{Document, Error, ErrorKind, KoreanAnalyzer, Result};
+use mrcsum_core::{Document, Error, ErrorKind, KoreanAnalyzer, Remedy, Result};
 use serde_json::{Map, Value, json};
 
 pub(crate) use fields::Fields;
@@ -72,8 +72,7 @@ impl Record {
         let record = Self::from_document(document, None, place)?;
         Ok(Self {
             document: record.document.with_id(fields.id(place)?),
-            summary: problem
-                .map_or_else(|| fields.lines("summary"), |problem| Err(invalid(problem))),
+            summary: problem.map_or_else(|| fields.lines("summary"), Err),
             fields,
             ..record
         })
@@ -103,7 +102,9 @@ impl Record {
     pub fn require_summary(&self) -> Result<&str> {
         self.summary.as_ref().map_err(|error| error.clone().at(&self.place))?;
         self.summary().filter(|summary| !summary.trim().is_empty()).ok_or_else(|| {
-            invalid("the record has no `summary`; --summary-field names another").at(&self.place)
+            invalid("the record has no `summary`")
+                .with_remedy(Remedy::Field("summary"))
+                .at(&self.place)
         })
     }
 
@@ -133,7 +134,6 @@ impl Record {
 
     /// The record as a line of a corpus, with all its fields and with `sentences`, `extract`,
     /// any soft `targets` and the `labeler`'s settings.
-    #[doc(hidden)]
     pub fn to_labelled_json(
         &self,
         extract: &[usize],

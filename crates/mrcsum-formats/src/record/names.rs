@@ -1,6 +1,6 @@
 //! The names that corpora give a record's fields.
 
-use mrcsum_core::Result;
+use mrcsum_core::{Error, Remedy, Result};
 
 use super::Fields;
 use crate::invalid;
@@ -88,7 +88,7 @@ pub(crate) fn is_known(name: &str, options: &Options) -> bool {
 
 /// Gives the fields their own names. Returns what is wrong with the summary's, which is an error
 /// only for those who need it.
-pub(super) fn standardize(fields: &mut Fields, options: &Options) -> Result<Option<String>> {
+pub(super) fn standardize(fields: &mut Fields, options: &Options) -> Result<Option<Error>> {
     for name in LISTS {
         if let [key] = &keys(fields, &[name])[..] {
             fields.rename(key, name);
@@ -103,7 +103,7 @@ pub(super) fn standardize(fields: &mut Fields, options: &Options) -> Result<Opti
                     .map(|value| (field.name().into(), value)),
             ),
             Err(cause) if field == Field::Summary => problem = Some(cause),
-            Err(cause) => return Err(invalid(cause)),
+            Err(cause) => return Err(cause),
         }
     }
     if Field::Text.given(options).is_some() && fields.get("labeler").is_none() {
@@ -117,11 +117,7 @@ fn keys(fields: &Fields, names: &[&str]) -> Vec<String> {
     fields.map.keys().filter(|key| names.contains(&plain(key).as_str())).cloned().collect()
 }
 
-pub(crate) fn find(
-    fields: &Fields,
-    field: Field,
-    options: &Options,
-) -> Result<Option<String>, String> {
+pub(crate) fn find(fields: &Fields, field: Field, options: &Options) -> Result<Option<String>> {
     let (own, given) = (field.name(), field.given(options));
     if let Some(exact) = Some(given.unwrap_or(own)).filter(|name| fields.map.contains_key(*name)) {
         return Ok(Some(exact.into()));
@@ -142,12 +138,11 @@ pub(crate) fn find(
     };
     match (&found[..], given) {
         ([], Some(given)) if field != Field::Title => {
-            Err(format!("the record has no `{given}`; it has: {}", fields.names()))
+            Err(invalid(format!("the record has no `{given}`; it has: {}", fields.names())))
         }
         ([], _) => Ok(None),
         ([key], _) => Ok(Some(key.clone())),
-        ([a, b, ..], _) => {
-            Err(format!("both `{a}` and `{b}` could be the {own}: choose with --{own}-field"))
-        }
+        ([a, b, ..], _) => Err(invalid(format!("both `{a}` and `{b}` could be the {own}"))
+            .with_remedy(Remedy::Field(own))),
     }
 }

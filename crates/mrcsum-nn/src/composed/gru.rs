@@ -2,8 +2,8 @@
 //! each step would overflow the stack on a long document.
 
 use candle_core::{Result, Tensor};
+use candle_nn::ops::sigmoid;
 
-use super::sigmoid;
 use crate::graph::tensor_node;
 
 /// The reset gate, the update gate, the candidate state, and the previous state's share of that.

@@ -1,5 +1,6 @@
-//! Each layer as a composition of candle's own operations, for any device and precision.
+//! Each layer as a composition of candle's operations, for any device and precision.
 //!
+//! Of candle-nn it takes what has a backward pass, which `softmax_last_dim` and `layer_norm` lack.
 //! Sums over a row are taken in f32. Dropout masks are drawn on the host, and are the CPU's own.
 
 pub(crate) mod attention;
@@ -7,34 +8,39 @@ pub(crate) mod gru;
 
 use std::ops::Range;
 
-use candle_core::{D, DType, Result, Tensor};
+use candle_core::{D, DType, Module, Result, Tensor};
+use candle_nn::ops;
 use rayon::prelude::*;
 
 use crate::kernels::rows;
 use crate::pass::Mask;
 
 /// candle has no bf16 product on the CPU, where the compositions are tested.
+fn product_dtype(x: &Tensor) -> DType {
+    if x.device().is_cpu() && x.dtype() == DType::BF16 { DType::F32 } else { x.dtype() }
+}
+
 pub(crate) fn matmul(a: &Tensor, b: &Tensor) -> Result<Tensor> {
-    if a.device().is_cpu() && a.dtype() == DType::BF16 {
-        return a.to_dtype(DType::F32)?.matmul(&b.to_dtype(DType::F32)?)?.to_dtype(DType::BF16);
-    }
-    a.matmul(b)
+    let dtype = product_dtype(a);
+    a.to_dtype(dtype)?.matmul(&b.to_dtype(dtype)?)?.to_dtype(a.dtype())
 }
 
-/// The products of `x` with all of `parts`' weights, in its own precision, and their biases.
-pub(crate) fn linear(x: &Tensor, parts: &[[Tensor; 2]]) -> Result<(Tensor, Tensor)> {
+/// The weights of all `parts` as one, and their biases as one.
+pub(crate) fn fuse(parts: &[[Tensor; 2]]) -> Result<(Tensor, Tensor)> {
     let all = |index: usize| Tensor::cat(&Vec::from_iter(parts.iter().map(|part| &part[index])), 0);
-    Ok((matmul(&x.contiguous()?, &all(0)?.to_dtype(x.dtype())?.t()?)?, all(1)?))
+    Ok((all(0)?, all(1)?))
 }
 
-/// Along the last dimension. candle-nn's has no backward pass.
+/// In the precision of `x`.
+pub(crate) fn linear(x: &Tensor, weight: &Tensor, bias: Option<&Tensor>) -> Result<Tensor> {
+    let dtype = product_dtype(x);
+    let cast = |tensor: &Tensor| tensor.to_dtype(x.dtype())?.to_dtype(dtype);
+    let layer = candle_nn::Linear::new(cast(weight)?, bias.map(cast).transpose()?);
+    layer.forward(&x.contiguous()?.to_dtype(dtype)?)?.to_dtype(x.dtype())
+}
+
 fn softmax(scores: &Tensor) -> Result<Tensor> {
-    let weights = scores.broadcast_sub(&scores.detach().max_keepdim(D::Minus1)?)?.exp()?;
-    weights.broadcast_div(&weights.sum_keepdim(D::Minus1)?)
-}
-
-fn sigmoid(x: &Tensor) -> Result<Tensor> {
-    (x * 0.5)?.tanh()?.affine(0.5, 0.5)
+    ops::softmax(scores, D::Minus1)
 }
 
 /// `x` times `scale` where `flags`, which has one for each of its values, is 1, and otherwise 0.
@@ -56,12 +62,10 @@ pub(crate) fn layer_norm(
     mask: Option<Mask>,
 ) -> Result<Tensor> {
     let sum = (dropout(&x.to_dtype(DType::F32)?, mask)? + residual.to_dtype(DType::F32)?)?;
-    let centred = sum.broadcast_sub(&sum.mean_keepdim(1)?)?;
-    let deviation = (centred.sqr()?.mean_keepdim(1)? + f64::from(epsilon))?.sqrt()?;
-    let standardized = centred.broadcast_div(&deviation)?;
-    standardized.broadcast_mul(weight)?.broadcast_add(bias)?.to_dtype(x.dtype())
+    ops::layer_norm_slow(&sum, weight, bias, epsilon)?.to_dtype(x.dtype())
 }
 
+/// candle-nn's takes the logarithm of a sigmoid, which is infinite for a confident mistake.
 pub(crate) fn binary_cross_entropy(logits: &Tensor, targets: &[f32]) -> Result<Tensor> {
     let x = logits.flatten_all()?.to_dtype(DType::F32)?;
     let targets = Tensor::new(targets, x.device())?;

@@ -1,4 +1,4 @@
-use candle_core::{Device, Result, Tensor, bail};
+use candle_core::{DType, Device, Module, Result, Tensor, bail};
 
 use crate::weights::Stored;
 use crate::{Init, Params};
@@ -52,5 +52,13 @@ impl Embedding {
                 Tensor::from_vec(values, (ids.len(), self.width), &Device::Cpu)
             }
         }
+    }
+}
+
+impl Module for Embedding {
+    /// Ids of any shape to `[.., width]`.
+    fn forward(&self, ids: &Tensor) -> Result<Tensor> {
+        let rows = self.forward(&ids.flatten_all()?.to_dtype(DType::U32)?.to_vec1()?)?;
+        rows.reshape([ids.dims(), &[self.width]].concat())
     }
 }

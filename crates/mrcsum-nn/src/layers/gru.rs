@@ -1,4 +1,4 @@
-use candle_core::{Result, Tensor};
+use candle_core::{Module, Result, Tensor};
 
 use crate::graph::{Gradients, floats, node};
 use crate::kernels::matmul::{Matrix, Onto, Packed, product};
@@ -50,6 +50,13 @@ impl BiGru {
         let [forward, backward] = &self.directions;
         let (forward, backward) = (forward.run(x)?, backward.run(x)?);
         Tensor::cat(&[forward.narrow(0, x.dim(0)? - 1, 1)?, backward.narrow(0, 0, 1)?], 1)
+    }
+}
+
+impl Module for BiGru {
+    /// [`BiGru::states`].
+    fn forward(&self, x: &Tensor) -> Result<Tensor> {
+        self.states(x)
     }
 }
 

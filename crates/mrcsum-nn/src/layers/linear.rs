@@ -1,5 +1,5 @@
-use candle_core::{Device, Result, Tensor};
-use mrcsum_core::{Error, ErrorKind};
+use candle_core::{Device, Module, Result, Tensor};
+use mrcsum_core::{Error, ErrorKind, Remedy};
 
 use super::linear_cpu::CpuLinear;
 use super::low_rank::LowRank;
@@ -125,6 +125,13 @@ impl Linear {
     }
 }
 
+impl Module for Linear {
+    /// `[.., inputs]` to `[.., outputs]`.
+    fn forward(&self, x: &Tensor) -> Result<Tensor> {
+        super::by_rows(x, |rows| self.apply(rows, false))
+    }
+}
+
 impl Weights {
     /// With any LoRA update that does not train merged in.
     fn frozen(
@@ -153,9 +160,9 @@ impl Weights {
             )));
         }
         if int8 {
-            let cause =
-                "int8 needs the CPU's kernels: use `--device cpu`, or `--precision bf16` on a GPU";
-            return Err(Error::new(ErrorKind::Setting, cause));
+            let error =
+                Error::new(ErrorKind::Setting, "int8 needs the CPU's kernels; a GPU has bf16");
+            return Err(error.with_remedy(Remedy::Cpu));
         }
         let weight = Tensor::from_vec(weights.concat(), (bias.len(), shape[1]), &Device::Cpu);
         let weight = weight.and_then(|weight| backend.adopt(&weight)).or_compute()?;
@@ -166,14 +173,14 @@ impl Weights {
     }
 
     fn apply(&self, x: &Tensor, activates: bool) -> Result<Tensor> {
-        let ((sums, bias), kernels) = match self {
+        let ((weight, bias), kernels) = match self {
             Self::Cpu(layer) => return layer.apply(x, activates),
-            Self::Tensors(parts, kernels) => (composed::linear(x, parts)?, *kernels),
+            Self::Tensors(parts, kernels) => (composed::fuse(parts)?, *kernels),
         };
         if activates && kernels == Kernels::Cuda {
-            return cuda::rows::bias_gelu(&sums, &bias);
+            return cuda::rows::bias_gelu(&composed::linear(x, &weight, None)?, &bias);
         }
-        let sums = sums.broadcast_add(&bias.to_dtype(sums.dtype())?)?;
+        let sums = composed::linear(x, &weight, Some(&bias))?;
         if activates { sums.gelu_erf() } else { Ok(sums) }
     }
 }

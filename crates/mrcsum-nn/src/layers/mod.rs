@@ -25,6 +25,13 @@ pub use sentence_input::SentenceInput;
 
 use candle_core::{Result, Tensor, bail};
 
+/// Applies a `layer` over matrices to the last dimension of `x`, as candle-nn's layers do.
+fn by_rows(x: &Tensor, layer: impl FnOnce(&Tensor) -> Result<Tensor>) -> Result<Tensor> {
+    let Some((&width, outer)) = x.dims().split_last() else { bail!("expected rows, got a scalar") };
+    let rows = layer(&x.reshape((outer.iter().product::<usize>(), width))?)?;
+    rows.reshape([outer, &[rows.dim(1)?]].concat())
+}
+
 /// The number of rows of `input`, which must be a matrix of `width` columns.
 fn rows_of(input: &Tensor, width: usize, layer: &str) -> Result<usize> {
     match *input.dims() {

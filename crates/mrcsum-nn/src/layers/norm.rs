@@ -1,4 +1,4 @@
-use candle_core::{Result, Tensor, bail};
+use candle_core::{Module, Result, Tensor, bail};
 use rayon::prelude::*;
 
 use crate::graph::{Gradients, floats, node};
@@ -70,6 +70,13 @@ impl LayerNorm {
                 Sum { x: &floats(&inputs[0])?, residual: &floats(&inputs[1])?, mask, epsilon };
             Ok(sum.backward(&floats(&inputs[2])?, gradient))
         })
+    }
+}
+
+impl Module for LayerNorm {
+    /// Normalizes the last dimension.
+    fn forward(&self, x: &Tensor) -> Result<Tensor> {
+        super::by_rows(x, |rows| self.normalize(rows))
     }
 }
 

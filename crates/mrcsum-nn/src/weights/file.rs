@@ -40,7 +40,6 @@ impl WeightFile {
     }
 
     /// The tensors of all `shards` as one file, which errors call `name`.
-    #[doc(hidden)]
     pub fn joined(name: &str, shards: impl IntoIterator<Item = Self>) -> Self {
         let tensors = shards.into_iter().flat_map(|shard| shard.tensors).collect();
         Self { name: name.into(), tensors, note: None }
@@ -59,6 +58,7 @@ impl WeightFile {
         let (header, metadata) =
             SafeTensors::read_metadata((*bytes).as_ref()).map_err(|cause| {
                 damaged(&name, format_args!("cut off, or not a weight file ({cause})"))
+                    .with_source(cause)
             })?;
         let mut tensors = BTreeMap::new();
         for (key, info) in metadata.tensors() {
@@ -92,7 +92,6 @@ impl WeightFile {
 
     /// Gives each tensor the name that `rename` returns for it.
     #[must_use]
-    #[doc(hidden)]
     pub fn renamed(self, rename: impl Fn(&str) -> String) -> Self {
         let tensors =
             self.tensors.into_iter().map(|(name, tensor)| (rename(&name), tensor)).collect();
@@ -100,7 +99,6 @@ impl WeightFile {
     }
 
     /// Adds `tensor` as `name`, or replaces the one of that name. The file on disk is not changed.
-    #[doc(hidden)]
     pub fn with_tensor(mut self, name: &str, tensor: &Tensor) -> Result<Self> {
         let bytes: Vec<u8> =
             floats(tensor).or_compute()?.iter().flat_map(|value| value.to_le_bytes()).collect();
@@ -113,7 +111,6 @@ impl WeightFile {
     }
 
     /// Gives the tensor `name` a second name.
-    #[doc(hidden)]
     pub fn with_copy(mut self, name: &str, copy: &str) -> Result<Self> {
         let stored = self.tensors.get(name).ok_or_else(|| self.missing(name))?;
         self.tensors.insert(copy.into(), stored.clone());
@@ -217,5 +214,5 @@ pub fn write_weights(
         .and_then(|views| {
             safetensors::serialize(views, Some(HashMap::from([(NOTE.into(), note.into())])))
         })
-        .map_err(|cause| Error::new(ErrorKind::Compute, cause))
+        .map_err(|cause| Error::caused_by(ErrorKind::Compute, cause))
 }

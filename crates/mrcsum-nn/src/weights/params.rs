@@ -2,7 +2,8 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use candle_core::{Tensor, Var};
+use candle_core::{DType, Tensor, Var};
+use candle_nn::VarBuilder;
 use mrcsum_core::{Error, ErrorKind, Result};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -29,6 +30,7 @@ pub enum Init {
 pub struct Params {
     /// Each with the scope that its names are relative to.
     files: Vec<(String, Arc<WeightFile>)>,
+    builder: Option<(String, VarBuilder<'static>)>,
     seed: Option<u64>,
     trainable: bool,
     int8: bool,
@@ -51,6 +53,13 @@ impl Params {
     pub fn with_file(mut self, file: WeightFile) -> Self {
         self.files.push((self.prefix.clone(), Arc::new(file)));
         self
+    }
+
+    /// Copies from `builder` what no file has. Its names start at this scope. A `VarMap` behind it
+    /// gets no gradients: what trains is in [`Params::variables`].
+    #[must_use]
+    pub fn with_var_builder(self, builder: VarBuilder<'static>) -> Self {
+        Self { builder: Some((self.prefix.clone(), builder)), ..self }
     }
 
     /// Draws what no file has from `seed`. With `None`, such a weight is an error.
@@ -87,7 +96,6 @@ impl Params {
     /// (Hu et al., 2021), scaled by `alpha / rank`, with the weights of `source`. Unless those are
     /// trainable, it is merged into the layer.
     #[must_use]
-    #[doc(hidden)]
     pub fn with_lora(self, source: Self, rank: usize, alpha: f32) -> Self {
         Self { adapter: Some(Arc::new(Adapter { source, rank, alpha })), ..self }
     }
@@ -96,7 +104,7 @@ impl Params {
         self.adapter.as_deref()
     }
 
-    #[doc(hidden)]
+    /// Whether [`Params::with_int8`] is set.
     pub fn is_int8(&self) -> bool {
         self.int8
     }
@@ -153,6 +161,14 @@ impl Params {
         let name = self.full_name(name);
         if let Some((file, stored)) = self.find(&name, shape)? {
             return file.finite_values(&name, stored);
+        }
+        if let Some((scope, builder)) = &self.builder
+            && let Some(name) = name.strip_prefix(scope)
+            && (builder.contains_tensor(name) || self.seed.is_none())
+        {
+            let tensor = builder.get(shape, name).and_then(|tensor| tensor.to_dtype(DType::F32));
+            let values = tensor.and_then(|tensor| tensor.flatten_all()?.to_vec1());
+            return values.map_err(|cause| Error::caused_by(ErrorKind::Model, cause).at(name));
         }
         let Some(seed) = self.seed else {
             let nowhere = || Error::new(ErrorKind::Model, format!("there is no tensor {name}"));

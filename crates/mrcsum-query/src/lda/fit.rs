@@ -1,5 +1,6 @@
 use mrcsum_core::{Document, Error, ErrorKind, Event, Progress, Result};
 use mrcsum_text::Terms;
+use ndarray::{Array1, Array2, Zip};
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -62,11 +63,11 @@ impl Lda {
             let counts = expected_counts(&table, batch);
             let (rate, scale) =
                 ((2.0 + update as f32).powf(-FORGETTING), corpus as f32 / batch.len() as f32);
-            for ((lambda, count), weight) in
-                lambda.weights.iter_mut().zip(counts).zip(&table.weights)
-            {
-                *lambda += rate * (table.prior() + scale * count * weight - *lambda);
-            }
+            Zip::from(&mut lambda.weights).and(&counts).and(&table.weights).for_each(
+                |lambda, count, weight| {
+                    *lambda += rate * (table.prior() + scale * count * weight - *lambda);
+                },
+            );
             progress.report(Event::Work { stage: "fitting topics", done: update + 1, total })?;
         }
         Ok(TopicModel::new(expectation(&lambda)))
@@ -75,8 +76,7 @@ impl Lda {
     /// Noise, plus for each topic the words of a document unlike those before, as in k-means++.
     fn starting_point(&self, bags: &[Bag], words: usize, random: &mut ChaCha8Rng) -> Table {
         let mut lambda = Table::zeros(words, self.topics);
-        lambda.weights.fill_with(|| random.random_range(0.9..1.1));
-        let stride = lambda.stride();
+        lambda.weights.iter_mut().for_each(|weight| *weight = random.random_range(0.9..1.1));
         let norm = |bag: &Bag| bag.iter().map(|(_, count)| count * count).sum::<f32>().sqrt();
         let mut distances: Vec<(&Bag, f32)> = bags.iter().map(|bag| (bag, 1.0)).collect();
         for topic in 0..self.topics {
@@ -87,7 +87,7 @@ impl Lda {
             };
             let (mut dense, seed_norm) = (vec![0.0; words], norm(seed));
             for &(word, count) in seed {
-                lambda.weights[word * stride + topic] += count;
+                lambda.weights[[word, topic]] += count;
                 dense[word] = count / seed_norm;
             }
             for (bag, distance) in &mut distances {
@@ -102,33 +102,30 @@ impl Lda {
 
 /// The table of the topics whose Dirichlet parameters are `lambda`.
 fn expectation(lambda: &Table) -> Table {
-    let stride = lambda.stride();
-    let mut totals = vec![0.0; lambda.topics];
-    for row in lambda.weights.chunks(stride) {
-        totals.iter_mut().zip(row).for_each(|(total, &value)| *total += f64::from(value));
-    }
-    let scales: Vec<f32> = totals.iter().map(|&total| exp_digamma(total as f32).recip()).collect();
     let mut table = Table::zeros(lambda.words(), lambda.topics);
-    table.weights.par_chunks_mut(stride).zip(lambda.weights.par_chunks(stride)).for_each(
-        |(row, lambda)| {
-            for ((weight, &lambda), scale) in row.iter_mut().zip(lambda).zip(&scales) {
-                *weight = exp_digamma(lambda) * scale;
-            }
-        },
-    );
+    let mut totals = Array1::<f64>::zeros(lambda.weights.ncols());
+    for row in lambda.weights.outer_iter() {
+        totals.zip_mut_with(&row, |total, &value| *total += f64::from(value));
+    }
+    let scales = totals.iter().take(lambda.topics).map(|&total| exp_digamma(total as f32).recip());
+    let scales: Vec<f32> = scales.collect();
+    Zip::from(table.weights.rows_mut()).and(lambda.weights.rows()).par_for_each(|row, lambda| {
+        for ((weight, &lambda), scale) in row.into_iter().zip(lambda).zip(&scales) {
+            *weight = exp_digamma(lambda) * scale;
+        }
+    });
     table
 }
 
 /// How often `batch` uses each word in each topic, but for a factor of the table's own entry.
-fn expected_counts(table: &Table, batch: &[Bag]) -> Vec<f32> {
-    let thetas: Vec<Vec<f32>> = batch.par_iter().map(|bag| table.infer(bag).theta).collect();
-    let mut counts = vec![0.0; table.weights.len()];
+fn expected_counts(table: &Table, batch: &[Bag]) -> Array2<f32> {
+    let thetas: Vec<Array1<f32>> = batch.par_iter().map(|bag| table.infer(bag).theta).collect();
+    let mut counts = Array2::zeros(table.weights.raw_dim());
     // Summed on one thread, in the batch's order.
     for (bag, theta) in batch.iter().zip(&thetas) {
         for &(word, count) in bag {
-            let scale = count / likelihood(table.row(word), theta);
-            let row = &mut counts[word * table.stride()..][..table.stride()];
-            row.iter_mut().zip(theta).for_each(|(total, theta)| *total += scale * theta);
+            let scale = count / likelihood(table.weights.row(word), theta.view());
+            counts.row_mut(word).scaled_add(scale, theta);
         }
     }
     counts

@@ -1,6 +1,7 @@
 //! The E-step: one document's topics, given the topics' words.
 
 use mrcsum_text::Terms;
+use ndarray::{Array1, Array2, ArrayView1, Axis};
 
 use crate::Vocabulary;
 
@@ -26,7 +27,7 @@ pub(super) fn bag(vocabulary: &Vocabulary, terms: &Terms, words: usize) -> Bag {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Table {
     pub(super) topics: usize,
-    pub(super) weights: Vec<f32>,
+    pub(super) weights: Array2<f32>,
 }
 
 /// What inference found in one document.
@@ -34,24 +35,16 @@ pub(super) struct Posterior {
     /// The Dirichlet parameters of its topic shares.
     pub(super) gamma: Vec<f32>,
     /// `exp(E[log share])`, padded like a row of the table.
-    pub(super) theta: Vec<f32>,
+    pub(super) theta: Array1<f32>,
 }
 
 impl Table {
     pub(super) fn zeros(words: usize, topics: usize) -> Self {
-        Self { topics, weights: vec![0.0; words * topics.next_multiple_of(LANES)] }
-    }
-
-    pub(super) fn stride(&self) -> usize {
-        self.topics.next_multiple_of(LANES)
+        Self { topics, weights: Array2::zeros((words, topics.next_multiple_of(LANES))) }
     }
 
     pub(super) fn words(&self) -> usize {
-        self.weights.len() / self.stride()
-    }
-
-    pub(super) fn row(&self, word: usize) -> &[f32] {
-        &self.weights[word * self.stride()..][..self.stride()]
+        self.weights.nrows()
     }
 
     /// The symmetric prior on both a document's topics and a topic's words.
@@ -62,26 +55,28 @@ impl Table {
     pub(super) fn infer(&self, bag: &[(usize, f32)]) -> Posterior {
         let length: f32 = bag.iter().map(|(_, count)| count).sum();
         let mut gamma = vec![self.prior() + length / self.topics as f32; self.topics];
+        let padded = |theta: &dyn Fn(usize) -> f32| {
+            Array1::from_shape_fn(self.weights.ncols(), |topic| {
+                if topic < self.topics { theta(topic) } else { 0.0 }
+            })
+        };
         let mut live = Live {
             topics: (0..self.topics).collect(),
-            rows: bag.iter().map(|&(word, _)| self.row(word)).collect::<Vec<_>>().concat(),
-            theta: vec![0.0; self.stride()],
+            rows: self.weights.select(Axis(0), &Vec::from_iter(bag.iter().map(|&(word, _)| word))),
+            // A factor common to all of `theta` cancels, so its normalizer is left out.
+            theta: padded(&|_| 1.0),
         };
-        // A factor common to all of `theta` cancels, so its normalizer is left out.
-        live.theta[..self.topics].fill(1.0);
-        let (mut pull, mut scales) = (Vec::new(), Vec::new());
+        let mut scales = Vec::new();
         for _ in 0..MAX_ITERATIONS {
-            let rows = || live.rows.chunks_exact(live.theta.len());
             // In two passes, so that no word waits for the division of the one before.
+            let rows = live.rows.outer_iter().zip(bag);
             scales.clear();
-            scales.extend(
-                rows().zip(bag).map(|(row, (_, count))| count / likelihood(row, &live.theta)),
-            );
-            pull.clear();
-            pull.resize(live.theta.len(), 0.0);
-            for (row, scale) in rows().zip(&scales) {
-                pull.iter_mut().zip(row).for_each(|(pull, weight)| *pull += scale * weight);
-            }
+            scales.extend(rows.map(|(row, (_, count))| count / likelihood(row, live.theta.view())));
+            let mut pull = Array1::zeros(live.theta.len());
+            live.rows
+                .outer_iter()
+                .zip(&scales)
+                .for_each(|(row, &scale)| pull.scaled_add(scale, &row));
             let mut change = 0.0;
             for ((&topic, theta), pull) in live.topics.iter().zip(&mut live.theta).zip(&pull) {
                 let next = self.prior() + *theta * pull;
@@ -93,9 +88,7 @@ impl Table {
             }
             live.retain(|topic| gamma[topic] > self.prior() + 1e-4 || gamma[topic] > DEAD);
         }
-        let mut theta: Vec<f32> = gamma.iter().map(|&gamma| exp_digamma(gamma)).collect();
-        theta.resize(self.stride(), 0.0);
-        Posterior { gamma, theta }
+        Posterior { theta: padded(&|topic| exp_digamma(gamma[topic])), gamma }
     }
 }
 
@@ -103,8 +96,8 @@ impl Table {
 struct Live {
     topics: Vec<usize>,
     /// The rows of the document's words, each as wide as `theta`.
-    rows: Vec<f32>,
-    theta: Vec<f32>,
+    rows: Array2<f32>,
+    theta: Array1<f32>,
 }
 
 impl Live {
@@ -116,20 +109,23 @@ impl Live {
         if new == 0 || 3 * new > 2 * old {
             return;
         }
-        let narrow = |rows: &[f32]| {
-            let mut narrow = vec![0.0; rows.len() / old * new];
-            for (to, from) in narrow.chunks_exact_mut(new).zip(rows.chunks_exact(old)) {
-                to.iter_mut().zip(&kept).for_each(|(to, &at)| *to = from[at]);
-            }
-            narrow
-        };
-        let topics = kept.iter().map(|&at| self.topics[at]).collect();
-        *self = Self { topics, rows: narrow(&self.rows), theta: narrow(&self.theta) };
+        let mut rows = Array2::zeros((self.rows.nrows(), new));
+        let mut theta = Array1::zeros(new);
+        for (to, &from) in kept.iter().enumerate() {
+            rows.column_mut(to).assign(&self.rows.column(from));
+            theta[to] = self.theta[from];
+        }
+        *self = Self { topics: kept.iter().map(|&at| self.topics[at]).collect(), rows, theta };
     }
 }
 
 /// The product of a word's row and a document's `theta`. It is never 0.
-pub(super) fn likelihood(row: &[f32], theta: &[f32]) -> f32 {
+///
+/// `dot` sums in another order, and a resumed run must fit the very topics that it began with.
+#[inline]
+pub(super) fn likelihood(row: ArrayView1<'_, f32>, theta: ArrayView1<'_, f32>) -> f32 {
+    let [row, theta] =
+        [row.to_slice(), theta.to_slice()].map(|all| all.expect("rows are contiguous"));
     let mut lanes = [0.0; LANES];
     for (row, theta) in row.as_chunks::<LANES>().0.iter().zip(theta.as_chunks::<LANES>().0) {
         (0..LANES).for_each(|lane| lanes[lane] += row[lane] * theta[lane]);

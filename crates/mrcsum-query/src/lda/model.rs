@@ -3,6 +3,7 @@ use std::collections::HashMap;
 use half::f16;
 use mrcsum_core::Result;
 use mrcsum_text::Terms;
+use ndarray::{Array2, Axis};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 
@@ -17,34 +18,28 @@ const TENSOR: &str = "log_word_given_topic";
 #[derive(Clone, Debug, PartialEq)]
 pub struct TopicModel {
     /// The table's logarithms as they are stored, `[words, topics]`.
-    logs: Vec<f16>,
+    logs: Array2<f16>,
     table: Table,
 }
 
 impl TopicModel {
     /// Rounds at once, so that a model infers the same before and after it is saved.
     pub(super) fn new(table: Table) -> Self {
-        let rows = table.weights.chunks(table.stride());
-        Self::from_logs(
-            rows.flat_map(|row| &row[..table.topics])
-                .map(|weight| f16::from_f32(weight.ln()))
-                .collect(),
-            table.topics,
-        )
+        let weights = table.weights.slice_axis(Axis(1), (..table.topics).into());
+        Self::from_logs(weights.mapv(|weight| f16::from_f32(weight.ln())))
     }
 
-    fn from_logs(logs: Vec<f16>, topics: usize) -> Self {
-        let mut table = Table::zeros(logs.len() / topics, topics);
-        let stride = table.stride();
-        for (row, logs) in table.weights.chunks_mut(stride).zip(logs.chunks(topics)) {
-            row.iter_mut().zip(logs).for_each(|(weight, log)| *weight = log.to_f32().exp());
-        }
+    fn from_logs(logs: Array2<f16>) -> Self {
+        let mut table = Table::zeros(logs.nrows(), logs.ncols());
+        let mut weights = table.weights.slice_axis_mut(Axis(1), (..logs.ncols()).into());
+        weights.zip_mut_with(&logs, |weight, log| *weight = log.to_f32().exp());
         Self { logs, table }
     }
 
     /// Reads what [`TopicModel::to_bytes`] wrote.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let unreadable = |cause| damaged(format!("cut off, or not a topic model ({cause})"));
+        let unreadable =
+            |cause| damaged(format!("cut off, or not a topic model ({cause})")).with_source(cause);
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(unreadable)?;
         let version =
             header.metadata().as_ref().and_then(|metadata| metadata.get(VERSION_KEY)?.parse().ok());
@@ -52,13 +47,13 @@ impl TopicModel {
         let tensor = SafeTensors::deserialize(bytes)
             .and_then(|file| file.tensor(TENSOR))
             .map_err(unreadable)?;
-        let (Dtype::F16, &[_, topics @ (1..)]) = (tensor.dtype(), tensor.shape()) else {
+        let (Dtype::F16, &[words, topics @ (1..)]) = (tensor.dtype(), tensor.shape()) else {
             return Err(damaged(format!("{TENSOR} is not an f16 matrix")));
         };
-        Ok(Self::from_logs(
-            tensor.data().as_chunks().0.iter().map(|&bytes| f16::from_le_bytes(bytes)).collect(),
-            topics,
-        ))
+        let logs = tensor.data().as_chunks().0.iter().map(|&bytes| f16::from_le_bytes(bytes));
+        Array2::from_shape_vec((words, topics), logs.collect())
+            .map(Self::from_logs)
+            .map_err(damaged)
     }
 
     /// The model as a safetensors file.
@@ -87,7 +82,8 @@ impl TopicModel {
         let of_topic = |topic: usize| {
             let mut stems: Vec<(usize, &String)> =
                 (0..self.table.words()).zip(vocabulary.stems()).collect();
-            stems.sort_by(|a, b| self.table.row(b.0)[topic].total_cmp(&self.table.row(a.0)[topic]));
+            let weights = self.table.weights.column(topic);
+            stems.sort_by(|a, b| weights[b.0].total_cmp(&weights[a.0]));
             stems.into_iter().take(count).map(|(_, stem)| stem.as_str()).collect()
         };
         (0..self.topic_count()).map(of_topic).collect()

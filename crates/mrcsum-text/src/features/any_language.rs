@@ -6,10 +6,11 @@
 
 use std::ops::Range;
 
+use ndarray::{Array2, ArrayViewMut2, Axis};
 use rustc_hash::FxHashSet;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{FeatureContext, centrality, overlap, position, recurrence, shape, share};
+use super::{FeatureContext, centrality, fill_row, overlap, position, recurrence, shape, share};
 
 /// All but the words before the sentence.
 const POSITION: usize = 8;
@@ -27,32 +28,34 @@ const MEASURES: Range<usize> =
     POSITION..POSITION + CENTRALITY + RECURRENCE.len() + OVERLAP.len() + OWN;
 pub(super) const COUNT: usize = MEASURES.end + FLAGS.len();
 
-pub(super) fn of_document(context: FeatureContext<'_>) -> Vec<f32> {
+pub(super) fn of_document(context: FeatureContext<'_>) -> Array2<f32> {
     let FeatureContext { document, vectors, title, .. } = context;
     let (overlap, mut shape) = (overlap::Overlap::new(context), shape::Shape::new(context));
     let title = letter_runs(title.unwrap_or(""));
-    let mut features = Vec::with_capacity(document.sentences().len() * COUNT);
+    let mut features = Array2::zeros((document.sentences().len(), COUNT));
     for block in document.blocks() {
         let centrality = centrality::of_block(vectors, block.clone());
         let recurrence = recurrence::of_block(context, block.clone());
-        let first = features.len();
-        for (offset, index) in block.enumerate() {
+        for (offset, index) in block.clone().enumerate() {
             let text = document.sentences()[index].text();
             let (overlap, shape) = (overlap.of_sentence(index), shape.of_next_sentence(index));
             let own = if title.is_empty() { FxHashSet::default() } else { letter_runs(text) };
             let common = own.intersection(&title).count() as f32;
-            features.extend(&position(index, document.sentences().len(), 0)[..POSITION]);
-            features.extend(&centrality[offset][..CENTRALITY]);
-            features.extend(RECURRENCE.map(|column| recurrence[offset][column]));
-            features.extend(OVERLAP.map(|column| overlap[column]));
-            features.extend([
-                (text.nfc().count() as f32).ln_1p(),
-                share(common, title.len() as f32),
-                share(common, own.len() as f32),
-            ]);
-            features.extend(FLAGS.map(|column| shape[column]));
+            let parts: [&[f32]; 6] = [
+                &position(index, document.sentences().len(), 0)[..POSITION],
+                &centrality[offset][..CENTRALITY],
+                &RECURRENCE.map(|column| recurrence[offset][column]),
+                &OVERLAP.map(|column| overlap[column]),
+                &[
+                    (text.nfc().count() as f32).ln_1p(),
+                    share(common, title.len() as f32),
+                    share(common, own.len() as f32),
+                ],
+                &FLAGS.map(|column| shape[column]),
+            ];
+            fill_row(&mut features, index, &parts);
         }
-        standardize(features[first..].as_chunks_mut().0);
+        standardize(features.slice_axis_mut(Axis(0), block.into()));
     }
     features
 }
@@ -65,12 +68,12 @@ fn letter_runs(text: &str) -> FxHashSet<[char; 4]> {
 }
 
 /// Centres all but the positions, and gives the measures a deviation of one.
-fn standardize(rows: &mut [[f32; COUNT]]) {
-    let count = rows.len() as f32;
-    for column in POSITION..COUNT {
-        let mean = rows.iter().map(|row| row[column]).sum::<f32>() / count;
-        let variance = rows.iter().map(|row| (row[column] - mean).powi(2)).sum::<f32>() / count;
-        let scale = if MEASURES.contains(&column) { (variance + 1e-5).sqrt() } else { 1.0 };
-        rows.iter_mut().for_each(|row| row[column] = (row[column] - mean) / scale);
+fn standardize(mut rows: ArrayViewMut2<'_, f32>) {
+    let count = rows.nrows() as f32;
+    for (index, mut column) in rows.axis_iter_mut(Axis(1)).enumerate().skip(POSITION) {
+        let mean = column.iter().sum::<f32>() / count;
+        let variance = column.iter().map(|value| (value - mean).powi(2)).sum::<f32>() / count;
+        let scale = if MEASURES.contains(&index) { (variance + 1e-5).sqrt() } else { 1.0 };
+        column.mapv_inplace(|value| (value - mean) / scale);
     }
 }

@@ -12,8 +12,9 @@ pub(super) fn of_block(vectors: &SentenceVectors, block: Range<usize>) -> Vec<[f
     let sum = |values: &[f32]| values.iter().sum::<f32>();
     let mean = |values: &[f32]| share(sum(values), values.len() as f32);
     let max = |values: &[f32]| values.iter().copied().fold(0.0, f32::max);
-    let mut rows: Vec<_> = (vectors.cosines(block).chunks(size).enumerate())
+    let mut rows: Vec<_> = (vectors.cosine_matrix(block).outer_iter().enumerate())
         .map(|(index, row)| {
+            let row = row.to_slice().expect("a row is contiguous");
             let (earlier, later) = (&row[..index], &row[index + 1..]);
             [
                 share(sum(earlier) + sum(later), (size - 1) as f32),

@@ -11,6 +11,7 @@ mod sections;
 mod shape;
 
 use mrcsum_core::Document;
+use ndarray::Array2;
 
 use crate::{SentenceVectors, Terms};
 
@@ -41,13 +42,13 @@ impl FeatureSet {
         }
     }
 
-    /// [`FeatureSet::count`] finite numbers for each sentence, row by row.
-    pub fn compute(self, context: FeatureContext<'_>) -> Vec<f32> {
+    /// A row of [`FeatureSet::count`] finite numbers for each sentence.
+    pub fn compute(self, context: FeatureContext<'_>) -> Array2<f32> {
         if self == Self::AnyLanguage {
             return any_language::of_document(context);
         }
         let FeatureContext { document, terms, vectors, .. } = context;
-        let mut features = Vec::with_capacity(document.sentences().len() * self.count());
+        let mut features = Array2::zeros((document.sentences().len(), self.count()));
         let overlap = overlap::Overlap::new(context);
         let mut shape = shape::Shape::new(context);
         let sections =
@@ -57,12 +58,15 @@ impl FeatureSet {
             let centrality = centrality::of_block(vectors, block.clone());
             let recurrence = recurrence::of_block(context, block.clone());
             for (offset, index) in block.enumerate() {
-                features.extend(position(index, document.sentences().len(), words_before));
-                features.extend(centrality[offset]);
-                features.extend(recurrence[offset]);
-                features.extend(overlap.of_sentence(index));
-                features.extend(shape.of_next_sentence(index));
-                features.extend(sections.get(index).into_iter().flatten());
+                let parts: [&[f32]; 6] = [
+                    &position(index, document.sentences().len(), words_before),
+                    &centrality[offset],
+                    &recurrence[offset],
+                    &overlap.of_sentence(index),
+                    &shape.of_next_sentence(index),
+                    sections.get(index).map_or(&[], |row| row),
+                ];
+                fill_row(&mut features, index, &parts);
                 words_before += terms.sentence(index).len();
             }
         }
@@ -72,8 +76,13 @@ impl FeatureSet {
 
 const POSITION: usize = 9;
 
+fn fill_row(features: &mut Array2<f32>, sentence: usize, parts: &[&[f32]]) {
+    features.row_mut(sentence).assign(&ndarray::aview1(&parts.concat()));
+}
+
 /// What a training corpus says about a term.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct TermPrior {
     /// Its inverse document frequency.
     pub idf: f32,
@@ -81,24 +90,43 @@ pub struct TermPrior {
     pub salience: f32,
 }
 
+impl TermPrior {
+    /// The prior with these values.
+    pub fn new(idf: f32, salience: f32) -> Self {
+        Self { idf, salience }
+    }
+}
+
 /// An analyzed document, as [`FeatureSet::compute`] needs it.
 #[derive(Clone, Copy)]
 pub struct FeatureContext<'a> {
-    /// The document.
-    pub document: &'a Document,
-    /// Its terms.
-    pub terms: &'a Terms,
-    /// Its sentence vectors.
-    pub vectors: &'a SentenceVectors,
-    /// One entry for each of its terms.
-    pub priors: &'a [TermPrior],
-    /// Its keywords, best first, as one text.
-    pub keywords: &'a str,
-    /// The title or other written query that the model is given.
-    pub title: Option<&'a str>,
+    document: &'a Document,
+    terms: &'a Terms,
+    vectors: &'a SentenceVectors,
+    priors: &'a [TermPrior],
+    keywords: &'a str,
+    title: Option<&'a str>,
 }
 
 mrcsum_core::opaque_debug!(FeatureContext<'_>);
+
+impl<'a> FeatureContext<'a> {
+    /// A `document` with its own `terms` and `vectors`, and a prior for each of those terms.
+    pub fn new(
+        document: &'a Document,
+        terms: &'a Terms,
+        vectors: &'a SentenceVectors,
+        priors: &'a [TermPrior],
+    ) -> Self {
+        Self { document, terms, vectors, priors, keywords: "", title: None }
+    }
+
+    /// Sets its `keywords`, best first, and the `title` or other written query that a model is given.
+    #[must_use]
+    pub fn with_query(self, keywords: &'a str, title: Option<&'a str>) -> Self {
+        Self { keywords, title, ..self }
+    }
+}
 
 fn position(index: usize, count: usize, words_before: usize) -> [f32; POSITION] {
     // Capped, so that a book gives values that a model has seen in articles.

@@ -1,4 +1,5 @@
 use mrcsum_text::FeatureSet;
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 /// What standardizes each surface feature.
@@ -10,10 +11,10 @@ pub(crate) struct FeatureScale {
 }
 
 impl FeatureScale {
-    /// Measures the features of a corpus, given as matrices of rows.
-    pub(crate) fn fit<'a>(matrices: impl Iterator<Item = &'a [f32]>, columns: usize) -> Self {
+    /// Measures the features of a corpus, given as a matrix for each document.
+    pub(crate) fn fit<'a>(matrices: impl Iterator<Item = &'a Array2<f32>>, columns: usize) -> Self {
         let (mut count, mut sums) = (0.0_f64, vec![(0.0_f64, 0.0_f64); columns]);
-        for row in matrices.flat_map(|matrix| matrix.chunks(columns)) {
+        for row in matrices.flat_map(|matrix| matrix.rows()) {
             count += 1.0;
             for ((sum, squares), &value) in sums.iter_mut().zip(row) {
                 *sum += f64::from(value);
@@ -35,11 +36,12 @@ impl FeatureScale {
     }
 
     /// Standardizes `features`, and bounds those far outside anything seen in training.
-    pub(crate) fn apply(&self, features: &mut [f32]) {
-        for row in features.chunks_mut(self.mean.len()) {
+    pub(crate) fn apply(&self, mut features: Array2<f32>) -> Array2<f32> {
+        for mut row in features.rows_mut() {
             for ((value, mean), deviation) in row.iter_mut().zip(&self.mean).zip(&self.deviation) {
                 *value = ((*value - mean) / deviation).clamp(-5.0, 5.0);
             }
         }
+        features
     }
 }

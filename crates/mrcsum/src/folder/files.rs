@@ -6,12 +6,14 @@ use mrcsum_nn::WeightFile;
 use mrcsum_query::{TopicModel, Vocabulary};
 use serde::{Deserialize, Serialize};
 
-use super::{CONFIG, Folder, ModelConfig, TOPICS, VOCABULARY, WEIGHTS, damaged};
-use crate::pipeline::Preprocessor;
+use super::{
+    CONFIG, Design, Folder, ModelConfig, TOPICS, VOCABULARY, WEIGHTS, damaged, unreadable,
+};
+use crate::heads::Heads;
 
 /// All that a model folder holds.
 pub(crate) struct ModelFiles {
-    pub(crate) config: ModelConfig,
+    pub(crate) design: Design,
     pub(crate) vocabulary: Arc<Vocabulary>,
     pub(crate) topics: Option<Arc<TopicModel>>,
     pub(crate) weights: WeightFile,
@@ -27,16 +29,17 @@ pub(crate) struct Calibration {
 }
 
 impl ModelFiles {
-    pub(crate) fn read(folder: &Folder) -> Result<Self> {
-        let (config, weights) = (folder.config()?, folder.weights()?);
-        let calibration = serde_json::from_str(weights.note().unwrap_or("")).map_err(|_| {
-            damaged("its header has no length threshold").at(folder.weights_place())
-        })?;
-        let topics = config.uses_topics().then(|| folder.topics().map(Arc::new)).transpose()?;
+    pub(crate) fn read(folder: &Folder, heads: &Heads) -> Result<Self> {
+        let design = Design::stored(folder.config()?, heads)
+            .map_err(|error| error.at(folder.place(CONFIG)))?;
+        let weights = folder.weights()?;
+        let calibration = serde_json::from_str(weights.note().unwrap_or(""))
+            .map_err(|_| damaged("its header has no length threshold").at(folder.place(WEIGHTS)))?;
+        let topics = design.uses_topics().then(|| folder.topics().map(Arc::new)).transpose()?;
         Ok(Self {
             vocabulary: Arc::new(folder.vocabulary()?),
             topics,
-            config,
+            design,
             weights,
             calibration,
         })
@@ -46,13 +49,19 @@ impl ModelFiles {
     ///
     /// The config comes last and only the weights change within a run, so at every moment the
     /// folder holds a whole model or none.
-    pub(crate) fn write(folder: &Path, preprocessor: &Preprocessor, weights: &[u8]) -> Result<()> {
-        write_bytes_atomically(&folder.join(VOCABULARY), &preprocessor.vocabulary.to_json())?;
-        if let Some(topics) = &preprocessor.topics {
+    pub(crate) fn write(
+        folder: &Path,
+        config: &ModelConfig,
+        vocabulary: &Vocabulary,
+        topics: Option<&TopicModel>,
+        weights: &[u8],
+    ) -> Result<()> {
+        write_bytes_atomically(&folder.join(VOCABULARY), &vocabulary.to_json())?;
+        if let Some(topics) = topics {
             write_bytes_atomically(&folder.join(TOPICS), &topics.to_bytes())?;
         }
         write_bytes_atomically(&folder.join(WEIGHTS), weights)?;
-        let config = serde_json::to_string_pretty(&preprocessor.config).map_err(damaged)?;
+        let config = serde_json::to_string_pretty(config).map_err(unreadable)?;
         write_bytes_atomically(&folder.join(CONFIG), (config + "\n").as_bytes())
     }
 }

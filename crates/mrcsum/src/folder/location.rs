@@ -6,7 +6,8 @@ use mrcsum_nn::WeightFile;
 use mrcsum_query::{TopicModel, Vocabulary};
 use sha2::{Digest, Sha256};
 
-use super::{CONFIG, ModelConfig, TOPICS, VOCABULARY, WEIGHTS, damaged};
+use super::{CONFIG, ModelConfig, TOPICS, VOCABULARY, WEIGHTS, damaged, unreadable};
+use crate::classic;
 
 type Embedded = &'static [(&'static str, &'static [u8])];
 
@@ -38,13 +39,11 @@ impl Folder {
             return Ok(Self::Disk(name.into()));
         }
         let shipped: String = SHIPPED.iter().map(|(name, _)| format!("{name}, ")).collect();
-        let cause = match name {
-            "auto" | "lead" | "lexrank" | "lsa" | "textrank" => {
-                format!("`{name}` is not one trained model: give {shipped}or a model folder")
-            }
-            _ => format!(
-                "`{name}` is not a model folder, nor one of auto, {shipped}lead, lexrank, lsa, textrank"
-            ),
+        let cause = if name == "auto" || classic::named(name).is_some() {
+            format!("`{name}` is not one trained model: give {shipped}or a model folder")
+        } else {
+            let classic = classic::all().map(|baseline| baseline.name().to_owned()).join(", ");
+            format!("`{name}` is not a model folder, nor one of auto, {shipped}{classic}")
         };
         Err(Error::new(ErrorKind::Setting, cause))
     }
@@ -53,7 +52,7 @@ impl Folder {
         SHIPPED.iter().any(|(shipped, _)| name == *shipped)
     }
 
-    fn place(&self, file: &str) -> String {
+    pub(super) fn place(&self, file: &str) -> String {
         match self {
             Self::Shipped(name, _) => format!("{name}/{file}"),
             Self::Disk(folder) => folder.join(file).display().to_string(),
@@ -71,7 +70,9 @@ impl Folder {
                 .find(|(name, _)| *name == file)
                 .map(|&(_, bytes)| bytes.into())
                 .ok_or_else(|| damaged("it is not embedded")),
-            Self::Disk(folder) => std::fs::read(folder.join(file)).map(Cow::from).map_err(damaged),
+            Self::Disk(folder) => {
+                std::fs::read(folder.join(file)).map(Cow::from).map_err(unreadable)
+            }
         };
         bytes.map_err(|error| error.at(self.place(file)))
     }
@@ -98,9 +99,5 @@ impl Folder {
             Self::Shipped(..) => WeightFile::from_bytes(&self.place(WEIGHTS), self.bytes(WEIGHTS)?),
             Self::Disk(folder) => WeightFile::open(folder.join(WEIGHTS)),
         }
-    }
-
-    pub(super) fn weights_place(&self) -> String {
-        self.place(WEIGHTS)
     }
 }

@@ -125,6 +125,11 @@ impl EncoderConfig {
         setup
     }
 
+    /// Whether it is neither tuned nor lengthened, as an encoder of the user's own must be.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.setup() == Setup::default()
+    }
+
     pub(crate) fn source(&self) -> Result<Source> {
         match (&self.folder, &self.id) {
             (Some(folder), _) => Ok(Source::folder(folder)),

@@ -1,19 +1,21 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mrcsum_core::{Error, ErrorKind, Progress, QueryGenerator, Result};
-use mrcsum_encoder::{Setup, Source};
+use mrcsum_core::{Error, ErrorKind, Progress, QueryGenerator, Remedy, Result};
+use mrcsum_encoder::{Encoders, Setup, Source};
 use mrcsum_nn::{Backend, Encoder, Params};
 
-use super::{Encoders, Trained};
+use super::Trained;
 use crate::QueryKind;
-use crate::folder::{EncoderConfig, Folder, ModelFiles};
+use crate::folder::{Design, EncoderConfig, Folder, ModelFiles};
+use crate::heads::Heads;
 
 /// How a trained model is put together from its files: the options of a [`Loader`](crate::Loader).
 #[derive(Clone, Default)]
 pub(crate) struct Assembly {
     pub(crate) encoder_folder: Option<PathBuf>,
     pub(crate) encoder: Option<Arc<dyn Encoder>>,
+    pub(crate) heads: Heads,
     pub(crate) queries: Option<Arc<dyn QueryGenerator>>,
     pub(crate) query: Option<QueryKind>,
     pub(crate) int8: bool,
@@ -23,15 +25,16 @@ pub(crate) struct Assembly {
 
 impl Assembly {
     pub(crate) fn trained(&self, name: &str, progress: &dyn Progress) -> Result<Trained> {
-        let mut files = ModelFiles::read(&Folder::find(name)?)?;
-        if let Some(kind) = self.query.filter(|_| files.config.tstr.is_none()) {
-            files.config.query.ask_for(kind);
-            files.config.validate().map_err(|error| error.at(name))?;
+        let mut files = ModelFiles::read(&Folder::find(name)?, &self.heads)?;
+        let Design { config, needs, .. } = &mut files.design;
+        if let Some(kind) = self.query.filter(|_| needs.query) {
+            config.query.ask_for(kind);
+            config.validate().map_err(|error| error.at(name))?;
         }
-        let cached = |encoders| {
-            self.cache.iter().try_fold(encoders, |all: Encoders, folder| all.cached(folder))
+        let encoders = match (self.encoders(&files, progress)?, &self.cache) {
+            (Some(encoders), Some(folder)) => Some(encoders.with_cache(folder)?),
+            (encoders, _) => encoders,
         };
-        let encoders = self.encoders(&files, progress)?.map(cached).transpose()?;
         Trained::new(files, encoders, self.queries.clone(), &self.backend)
     }
 
@@ -42,28 +45,25 @@ impl Assembly {
     }
 
     fn encoders(&self, files: &ModelFiles, progress: &dyn Progress) -> Result<Option<Encoders>> {
-        let Some(config) = &files.config.encoder else { return Ok(None) };
+        let Some(config) = &files.design.config.encoder else { return Ok(None) };
         if let Some(encoder) = &self.encoder {
-            if config.setup() != Setup::default() {
+            if !config.is_plain() {
                 let cause = "it tuned or lengthened its encoder, so it cannot use one of your own: give the encoder's folder";
-                return Err(Error::new(ErrorKind::Setting, cause).at(&files.config.name));
+                return Err(Error::new(ErrorKind::Setting, cause).at(&files.design.config.name));
             }
-            return Ok(Some(Encoders::given(encoder.clone())));
+            return Ok(Some(Encoders::new(encoder.clone())));
         }
         let folder = self.source(config)?.locate(progress).map_err(|error| match error.kind() {
-            ErrorKind::Download => {
-                let ways = "`--model lite` needs no download, and `--encoder DIR` reads the encoder from a folder";
-                Error::new(ErrorKind::Download, format!("{error}\n{ways}"))
-            }
+            ErrorKind::Download => error.with_remedy(Remedy::EncoderFolder),
             _ => error,
         })?;
         let params = Params::new()
             .with_file(files.weights.clone())
             .with_int8(self.int8)
             .with_backend(&self.backend);
-        let encoders = Encoders::load(&folder, &files.config, &params)?;
+        let encoders = load_encoders(&folder, &files.design, &params)?;
         config
-            .check_fingerprint(&encoders.fingerprint)
+            .check_fingerprint(encoders.fingerprint())
             .map_err(|error| error.at(folder.display()))?;
         Ok(Some(encoders))
     }
@@ -83,4 +83,13 @@ impl Assembly {
             (copied, _) => copied.map(|()| target.into()),
         }
     }
+}
+
+/// Loads the encoders of a `design` from their base `folder`.
+pub(crate) fn load_encoders(folder: &Path, design: &Design, params: &Params) -> Result<Encoders> {
+    let setup = design.config.encoder.as_ref().map_or_else(Setup::default, EncoderConfig::setup);
+    let first =
+        params.clone().with_trainable(params.is_trainable() && design.needs.reranks.is_none());
+    let second = design.needs.second_encoder.map(|scope| params.scope(scope));
+    Encoders::load(folder, setup, &first, second.as_ref())
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use mrcsum_core::{
     Document, Error, ErrorKind, Length, Progress, Result, SectionKind, Summarizer, Summary,
 };
+use mrcsum_encoder::Lazy;
 use mrcsum_text::is_english;
 
-use super::lazy::Lazy;
 use super::{Assembly, Trained};
 use crate::folder::Folder;
 

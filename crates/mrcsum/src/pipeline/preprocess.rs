@@ -1,21 +1,22 @@
-use std::ops::Range;
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use mrcsum_core::{Document, Embedder, FreeLength, Length, Query, Result, Selector, Summary};
-use mrcsum_nn::OrCompute;
-use mrcsum_nn::candle::{Device, Tensor};
+use mrcsum_encoder::Encoders;
+use mrcsum_head::{Driver, Parts, Reading};
+use mrcsum_nn::Params;
 use mrcsum_query::{Choice, KeyBert, TitleLikeQuery, TopicModel, Vocabulary};
 use mrcsum_text::{FeatureContext, SentenceVectors, Terms, Trigrams, fragments};
-use mrcsum_tstr::Architecture;
+use ndarray::Array2;
 
 use crate::QueryKind;
-use crate::folder::{Calibration, ModelConfig};
+use crate::folder::{Calibration, Design};
 
 const QUESTION: &str = "What is the summary?";
 
-/// The stages of a model that have no weights: those before the network and the one after it.
+/// The stages of a model that have no weights: those before the head and the one after it.
 pub(crate) struct Preprocessor {
-    pub(crate) config: ModelConfig,
+    pub(crate) design: Design,
     pub(crate) vocabulary: Arc<Vocabulary>,
     pub(crate) topics: Option<Arc<TopicModel>>,
     pub(crate) embedder: Option<Arc<dyn Embedder>>,
@@ -24,8 +25,8 @@ pub(crate) struct Preprocessor {
 /// A document's query and features.
 pub(crate) struct Prepared {
     pub(crate) query: Query,
-    /// Not yet standardized, and empty for a head without surface features.
-    pub(crate) features: Vec<f32>,
+    /// Not yet standardized.
+    pub(crate) features: Option<Array2<f32>>,
     pub(crate) vectors: SentenceVectors,
     /// Empty unless the selection uses it.
     centrality: Vec<f32>,
@@ -36,13 +37,14 @@ pub(crate) struct Prepared {
 impl Preprocessor {
     /// The query that was written for `document`, if the model takes titles and it has one.
     pub(crate) fn title_query(&self, document: &Document) -> Option<Query> {
-        document.title().filter(|_| self.config.query.use_title).map(Query::new)
+        document.title().filter(|_| self.design.config.query.use_title).map(Query::new)
     }
 
     /// The title-like query. Beside a written query it only gives the features their keywords.
     fn generate(&self, document: &Document, terms: &Terms, is_query: bool) -> Result<Query> {
-        let config = &self.config.query;
-        if config.generator == QueryKind::Question || !is_query && self.config.feature_count() == 0
+        let config = &self.design.config.query;
+        if config.generator == QueryKind::Question
+            || !is_query && self.design.needs.features.is_none()
         {
             return Ok(Query::default());
         }
@@ -62,52 +64,49 @@ impl Preprocessor {
         let terms = Terms::new(document);
         let vectors = SentenceVectors::new(&terms);
         let generated = self.generate(document, &terms, written.is_none())?;
-        let features = self.config.feature_set().map(|set| {
-            set.compute(FeatureContext {
-                document,
-                terms: &terms,
-                vectors: &vectors,
-                priors: &self.vocabulary.priors(&terms),
-                keywords: generated.text(),
-                title: written.as_ref().map(Query::text),
-            })
+        let features = self.design.needs.features.map(|set| {
+            let priors = self.vocabulary.priors(&terms);
+            let context = FeatureContext::new(document, &terms, &vectors, &priors);
+            set.compute(context.with_query(generated.text(), written.as_ref().map(Query::text)))
         });
-        let blocks = document.blocks().filter(|_| self.config.selection.centrality > 0.0);
+        let blocks = document.blocks().filter(|_| self.design.config.selection.centrality > 0.0);
         let centrality = blocks.flat_map(|block| vectors.centrality(block)).collect();
-        let trigrams = self.config.selection.trigram_blocking.then(|| Trigrams::new(&terms));
-        let question =
-            (self.config.query.generator == QueryKind::Question).then(|| Query::new(QUESTION));
+        let trigrams = self.design.config.selection.trigram_blocking.then(|| Trigrams::new(&terms));
+        let question = (self.design.config.query.generator == QueryKind::Question)
+            .then(|| Query::new(QUESTION));
         Ok(Prepared {
             query: written.or(question).unwrap_or(generated),
-            features: features.unwrap_or_default(),
+            features,
             vectors,
             centrality,
             trigrams,
         })
     }
 
-    /// The runs of sentences that the network scores.
-    pub(crate) fn blocks(&self, document: &Document) -> Vec<Range<usize>> {
-        match self.config.tstr.as_ref().map(|tstr| tstr.architecture) {
-            Some(Architecture::BertsumextIntro) => vec![document.introduction().sentences],
-            _ if self.config.max_windows().is_some() => document.blocks().take(1).collect(),
-            _ => document.blocks().collect(),
+    /// What the head is given of a `prepared` document.
+    pub(crate) fn reading<'a>(
+        &self,
+        document: &'a Document,
+        prepared: &'a Prepared,
+    ) -> Reading<'a> {
+        let reading = Reading::new(document, &prepared.query);
+        match prepared.features.clone().zip(self.design.config.features.as_ref()) {
+            Some((features, scale)) => reading.with_features(scale.apply(features)),
+            None => reading,
         }
     }
 
-    /// The standardized features of some `sentences`, if the head takes any.
-    pub(super) fn features(
-        &self,
-        prepared: &Prepared,
-        sentences: &Range<usize>,
-    ) -> Result<Option<Tensor>> {
-        let (Some(scale), count @ 1..) = (&self.config.features, self.config.feature_count())
-        else {
-            return Ok(None);
-        };
-        let mut values = prepared.features[sentences.start * count..sentences.end * count].to_vec();
-        scale.apply(&mut values);
-        Tensor::from_vec(values, (sentences.len(), count), &Device::Cpu).map(Some).or_compute()
+    /// The head that fits these stages, over `encoders`. `params` are the whole model's.
+    pub(crate) fn driver(&self, encoders: Option<Encoders>, params: &Params) -> Result<Driver> {
+        let backend = params.backend().for_head(encoders.is_some());
+        let mut parts = Parts::new(params.scope("head").with_backend(&backend));
+        parts.encoders = encoders;
+        parts.topics = self.topics.as_ref().map_or(0, |topics| topics.topic_count());
+        if let Some(config) = &self.design.config.encoder {
+            (parts.tuning, parts.window) = (config.tuning, config.window);
+            parts.max_windows = config.max_windows.map(NonZeroUsize::get);
+        }
+        self.design.head.build(&parts)
     }
 
     pub(crate) fn select(
@@ -118,7 +117,7 @@ impl Preprocessor {
         length: Length,
         calibration: Calibration,
     ) -> Result<Summary> {
-        let selection = &self.config.selection;
+        let selection = &self.design.config.selection;
         let free = FreeLength::new(
             selection.min_sentences,
             selection.max_sentences,
@@ -141,6 +140,6 @@ impl Preprocessor {
             ))
             .with_redundancy(selection.redundancy, &similarity)
             .with_last_resort(&fragments(document))
-            .select(&self.config.name, length)
+            .select(&self.design.config.name, length)
     }
 }

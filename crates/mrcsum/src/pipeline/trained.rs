@@ -1,24 +1,22 @@
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mrcsum_core::{
-    Document, Embedder, Event, Length, Progress, QueryGenerator, Result, Summarizer, Summary,
+    Document, Embedder, Length, Progress, QueryGenerator, Result, Summarizer, Summary,
 };
-use mrcsum_nn::{Backend, Params, Pass};
+use mrcsum_encoder::Encoders;
+use mrcsum_head::{Driver, Scored};
+use mrcsum_nn::{Backend, Params};
 use mrcsum_rouge::is_non_latin;
-use mrcsum_text::SentenceVectors;
 
-use super::{Block, Encoders, Network, Preprocessor, build_network, encode_together};
+use super::Preprocessor;
 use crate::folder::{Calibration, ModelFiles};
 
-/// A trained MRCSum or TSTR.
+/// A trained model, whatever its head.
 pub(crate) struct Trained {
     preprocessor: Preprocessor,
-    network: Box<dyn Network>,
+    driver: Driver,
     calibration: Calibration,
     queries: Option<Arc<dyn QueryGenerator>>,
-    unknown_token: Option<u32>,
-    batch_tokens: Option<usize>,
 }
 
 impl Trained {
@@ -28,52 +26,36 @@ impl Trained {
         queries: Option<Arc<dyn QueryGenerator>>,
         backend: &Backend,
     ) -> Result<Self> {
-        let ModelFiles { config, vocabulary, topics, weights, calibration } = files;
+        let ModelFiles { design, vocabulary, topics, weights, calibration } = files;
         let embedder = encoders.as_ref().map(Encoders::embedder);
-        let preprocessor = Preprocessor { config, vocabulary, topics, embedder };
-        let unknown_token =
-            encoders.as_ref().and_then(|encoders| encoders.source.markers().unknown);
-        let params = Params::new().with_file(weights).with_backend(backend);
-        let network = build_network(&preprocessor, encoders, &params)?;
-        Ok(Self {
-            preprocessor,
-            network,
-            calibration,
-            queries,
-            unknown_token,
-            batch_tokens: backend.batch_tokens(),
-        })
+        let preprocessor = Preprocessor { design, vocabulary, topics, embedder };
+        let driver = preprocessor
+            .driver(encoders, &Params::new().with_file(weights).with_backend(backend))?;
+        Ok(Self { preprocessor, driver, calibration, queries })
     }
 
     pub(crate) fn embedder(&self) -> Option<Arc<dyn Embedder>> {
         self.preprocessor.embedder.clone()
     }
 
-    fn score(&self, block: &Block, total: usize, progress: &dyn Progress) -> Result<Vec<f32>> {
-        let (encoded, inputs) = (AtomicUsize::new(0), self.network.inputs(block)?);
-        let together =
-            self.batch_tokens.map(|most| encode_together(&inputs, most, Pass::INFERENCE));
-        let together = together.transpose()?;
-        let scores = self.network.scores(block, &|index, pass| {
-            let share =
-                encoded.fetch_add(1, Ordering::Relaxed) * block.sentences.len() / inputs.len();
-            progress.report(Event::Work {
-                stage: "reading",
-                done: block.sentences.start + share,
-                total,
-            })?;
-            together
-                .as_ref()
-                .map_or_else(|| inputs[index].encode(pass), |all| Ok(all[index].clone()))
-        })?;
-        progress.report(Event::Work { stage: "reading", done: block.sentences.end, total })?;
-        Ok(scores)
+    /// A warning, if `document` is in a script that the model or its encoder does not know.
+    fn doubt(&self, document: &Document, scored: &Scored) -> Option<String> {
+        let Scored { tokens, unknown_tokens, .. } = *scored;
+        if self.preprocessor.design.config.latin_only && is_non_latin(document.text()) {
+            return Some(format!(
+                "{} was trained on the Latin script, and much of this text is in another",
+                self.name()
+            ));
+        }
+        (5 * unknown_tokens > tokens).then(|| {
+            format!("the encoder does not know {unknown_tokens} of the text's {tokens} tokens")
+        })
     }
 }
 
 impl Summarizer for Trained {
     fn name(&self) -> &str {
-        &self.preprocessor.config.name
+        &self.preprocessor.design.config.name
     }
 
     fn summarize_with_progress(
@@ -89,54 +71,15 @@ impl Summarizer for Trained {
             None => self.preprocessor.title_query(document),
         };
         let prepared = self.preprocessor.prepare(document, written)?;
-        let (mut scores, mut warnings) = (vec![0.0; document.sentences().len()], Vec::new());
-        let (mut tokens, mut unknown) = (0, 0);
-        for sentences in self.preprocessor.blocks(document) {
-            let block = self.network.block(&self.preprocessor, document, &prepared, sentences)?;
-            for piece in block.windows.iter().flat_map(|window| {
-                window.pieces().iter().map(|piece| &window.tokens()[piece.clone()])
-            }) {
-                tokens += piece.len();
-                unknown += piece.iter().filter(|&&token| Some(token) == self.unknown_token).count();
-            }
-            let scored = self.score(&block, scores.len(), progress)?;
-            scores[block.sentences].copy_from_slice(&scored);
-            warnings = block.warnings;
+        let scored =
+            self.driver.score(&self.preprocessor.reading(document, &prepared), progress)?;
+        let doubt = self.doubt(document, &scored);
+        let mut summary = (self.preprocessor)
+            .select(document, &prepared, &scored.scores, length, self.calibration)?
+            .with_warnings(scored.warnings.into_iter().chain(doubt));
+        if self.preprocessor.design.needs.query {
+            summary = summary.with_query(prepared.query.text());
         }
-
-        if self.preprocessor.config.latin_only && is_non_latin(document.text()) {
-            warnings.push(format!(
-                "{} was trained on the Latin script, and much of this text is in another",
-                self.name()
-            ));
-        } else if 5 * unknown > tokens {
-            warnings
-                .push(format!("the encoder does not know {unknown} of the text's {tokens} tokens"));
-        }
-        let summary = self
-            .preprocessor
-            .select(document, &prepared, &scores, length, self.calibration)?
-            .with_warnings(warnings);
-        Ok(match self.preprocessor.config.tstr {
-            Some(_) => link_to_introduction(summary, document, &prepared.vectors),
-            None => summary.with_query(prepared.query.text()),
-        })
+        Ok(self.driver.annotate(summary, document, &prepared.vectors))
     }
-}
-
-/// Gives each selected detail the introductory sentence that it is most like, by TF-IDF cosine.
-fn link_to_introduction(
-    summary: Summary,
-    document: &Document,
-    vectors: &SentenceVectors,
-) -> Summary {
-    let introduction = document.introduction().sentences;
-    summary.with_supports(|detail| {
-        let cosines =
-            introduction.clone().rev().map(|index| (index, vectors.cosine(detail, index)));
-        let closest = cosines.max_by(|a, b| a.1.total_cmp(&b.1));
-        closest
-            .filter(|&(_, cosine)| cosine > 0.0 && !introduction.contains(&detail))
-            .map(|(index, _)| index)
-    })
 }

@@ -32,22 +32,24 @@ impl Corpora {
         let mut corpora = Self { samples: Vec::new(), bad_records: 0 };
         for path in paths {
             path.metadata().map_err(|error| Error::io(path, error))?;
-            let mut samples = Vec::new();
+            let (mut samples, mut remedy) = (Vec::new(), None);
             for result in map_in_order(reader.open(path), sample) {
                 match result {
                     Ok(sample) => samples.push(sample),
                     Err(error) => {
                         corpora.bad_records += 1;
+                        remedy = remedy.or(error.remedy());
                         progress.report(Event::Warning(&error.to_string()))?;
                     }
                 }
             }
             if samples.is_empty() {
-                return Err(Error::new(
-                    ErrorKind::Input,
-                    "no record has a text and a `summary` or an `extract`",
-                )
-                .at(path.display()));
+                let cause = "no record has a text and a `summary` or an `extract`";
+                let error = Error::new(ErrorKind::Input, cause).at(path.display());
+                return Err(match remedy {
+                    Some(remedy) => error.with_remedy(remedy),
+                    None => error,
+                });
             }
             corpora.samples.push(samples);
         }

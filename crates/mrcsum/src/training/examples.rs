@@ -1,37 +1,36 @@
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use mrcsum_core::{Document, Event, Labeler, Progress, Result};
+use mrcsum_core::{Event, Labeler, Progress, Result};
+use mrcsum_head::{Blocks, Driver, Labels};
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::corpus::{Corpora, Sample};
-use crate::pipeline::{Block, Labels, Network, Prepared, Preprocessor};
-use crate::recipe::Tables;
+use crate::folder::FeatureScale;
+use crate::pipeline::{Prepared, Preprocessor};
+use crate::recipe::Contents;
 
-/// A document as the network trains on it.
-pub(super) struct Example {
-    pub(super) blocks: Vec<Block>,
-    pub(super) labels: Labels,
-}
+/// A document as a head trains on it.
+pub(super) type Example = (Blocks, Labels);
 
 /// A training document with its labels and its query.
 pub(super) struct Labelled<'a> {
     sample: &'a Sample,
     labels: Labels,
-    pub(super) prepared: Prepared,
+    prepared: Prepared,
 }
 
-/// Labels and prepares the recipe's sample of `corpora`. Documents that get no label are `None`.
+/// Labels and prepares the recipe's sample of `corpora`. Documents that get no label are counted.
 pub(super) fn label<'a>(
     corpora: &'a Corpora,
-    recipe: &Tables,
+    recipe: &Contents,
     preprocessor: &Preprocessor,
     labeler: &dyn Labeler,
     progress: &dyn Progress,
-) -> Result<Vec<Option<Labelled<'a>>>> {
+) -> Result<(Vec<Labelled<'a>>, usize)> {
     let mut random = ChaCha8Rng::seed_from_u64(recipe.seed);
     // Drawn once for a document, not once an epoch: cached states depend on the query.
     let mut samples: Vec<(&Sample, bool)> = corpora
@@ -40,14 +39,19 @@ pub(super) fn label<'a>(
         .collect();
     samples.shuffle(&mut random);
     samples.truncate(recipe.data.max_documents.unwrap_or(usize::MAX));
-    with_progress("labelling", &samples, progress, |&(sample, drops_title)| {
+    let labelled = with_progress("labelling", &samples, progress, |&(sample, drops_title)| {
         let (document, labels) = (&sample.document, labels(sample, labeler));
         let title = preprocessor.title_query(document).filter(|_| !drops_title);
-        if labels.extract.is_empty() {
+        if labels.extract().is_empty() {
             return Ok(None);
         }
         Ok(Some(Labelled { sample, labels, prepared: preprocessor.prepare(document, title)? }))
-    })
+    })?;
+    let labelled: Vec<_> = labelled.into_iter().flatten().collect();
+    let (count, unlabelled) = (labelled.len(), samples.len() - labelled.len());
+    progress
+        .report(Event::Note(&format!("{count} examples; {unlabelled} documents got no label")))?;
+    Ok((labelled, unlabelled))
 }
 
 /// A record's own labels, or else the labeler's.
@@ -55,48 +59,49 @@ fn labels(
     Sample { document, reference, extract, targets }: &Sample,
     labeler: &dyn Labeler,
 ) -> Labels {
-    let count = document.sentences().len();
-    let targets = targets
-        .clone()
-        .or_else(|| extract.is_none().then(|| labeler.targets(document, reference))?);
-    let extract = extract.clone().unwrap_or_else(|| labeler.label(document, reference));
-    let hard = || (0..count).map(|index| extract.contains(&index).into()).collect();
-    Labels {
-        targets: targets.filter(|targets| targets.len() == count).unwrap_or_else(hard),
-        extract,
+    let (extract, found) = match extract {
+        Some(extract) => (extract.clone(), None),
+        None => labeler.label_with_targets(document, reference),
+    };
+    Labels::new(document.sentences().len(), extract, targets.clone().or(found))
+}
+
+/// Measures the features of the `labelled` documents, unless an earlier model's scale is kept.
+pub(super) fn fit_feature_scale(preprocessor: &mut Preprocessor, labelled: &[Labelled<'_>]) {
+    if let columns @ 1.. = preprocessor.design.feature_count() {
+        let features = labelled.iter().filter_map(|one| one.prepared.features.as_ref());
+        preprocessor
+            .design
+            .config
+            .features
+            .get_or_insert_with(|| FeatureScale::fit(features, columns));
     }
 }
 
-impl Labelled<'_> {
-    pub(super) fn example(
-        &self,
-        preprocessor: &Preprocessor,
-        network: &dyn Network,
-        max_windows: Option<NonZeroUsize>,
-    ) -> Result<Example> {
-        let Sample { document, reference, .. } = self.sample;
-        let mut blocks = blocks(document, &self.prepared, preprocessor, network)?;
-        blocks.iter_mut().try_for_each(|block| network.teach(block, document, reference))?;
-        if let Some(count) = max_windows {
-            blocks.truncate(1);
-            blocks[0].keep_windows(count.get())?;
-        }
-        Ok(Example { blocks, labels: self.labels.clone() })
-    }
-}
-
-/// The network's input for a whole document.
-pub(super) fn blocks(
-    document: &Document,
-    prepared: &Prepared,
+pub(super) fn plan(
+    labelled: Vec<Labelled<'_>>,
+    recipe: &Contents,
     preprocessor: &Preprocessor,
-    network: &dyn Network,
-) -> Result<Vec<Block>> {
-    preprocessor
-        .blocks(document)
-        .into_iter()
-        .map(|sentences| network.block(preprocessor, document, prepared, sentences))
-        .collect()
+    driver: &Driver,
+    progress: &dyn Progress,
+) -> Result<Vec<Example>> {
+    let max_windows = recipe.data.max_windows.map(NonZeroUsize::get);
+    with_progress("preparing", &labelled, progress, |Labelled { sample, labels, prepared }| {
+        let reading = preprocessor.reading(&sample.document, prepared);
+        Ok((driver.plan(&reading.with_reference(&sample.reference, max_windows))?, labels.clone()))
+    })
+}
+
+/// Encodes every window once, so that the steps' pace is steady from the first.
+pub(super) fn encode<'a>(
+    documents: impl Iterator<Item = &'a Blocks>,
+    driver: &Driver,
+    progress: &dyn Progress,
+) -> Result<()> {
+    with_progress("encoding", &Vec::from_iter(documents), progress, |blocks| {
+        driver.fill_cache(blocks)
+    })
+    .map(drop)
 }
 
 /// Maps `items` on all threads as one `stage` of the work.

@@ -4,9 +4,11 @@ mod backbone;
 mod corpus;
 mod curves;
 mod examples;
-mod objective;
+mod options;
+mod output;
 mod run;
 mod start;
 mod validation;
 
-pub use run::{Training, TrainingReport};
+pub use options::Training;
+pub use run::TrainingReport;

@@ -1,18 +1,18 @@
 use std::path::Path;
 
 use mrcsum_core::{Length, Progress, Result};
-use mrcsum_nn::candle::Tensor;
+use mrcsum_head::{Blocks, Driver};
 use mrcsum_nn::{Params, Precision, WeightFile, write_weights};
 use mrcsum_rouge::{Rouge, Scores};
 use mrcsum_train::{Validation, Validator};
 use rayon::prelude::*;
 
-use super::backbone::Backbone;
-use super::corpus::Sample;
-use super::examples::{blocks, with_progress};
-use super::objective::Objective;
+use super::corpus::{Corpora, Sample};
+use super::examples::with_progress;
+use super::options::Training;
+use super::start::Start;
 use crate::folder::{Calibration, ModelFiles};
-use crate::pipeline::{Block, CHOSEN_SCORE, Network, Prepared, Preprocessor, build_network};
+use crate::pipeline::{Prepared, Preprocessor};
 use crate::recipe::{Metric, ValidationConfig};
 
 /// The thresholds tried for the free length are the multiples of one over this.
@@ -22,40 +22,60 @@ const THRESHOLDS: u8 = 40;
 pub(super) struct Held<'a> {
     sample: &'a Sample,
     prepared: Prepared,
-    pub(super) blocks: Vec<Block>,
+    pub(super) blocks: Blocks,
 }
 
-impl<'a> Held<'a> {
-    pub(super) fn new(
-        sample: &'a Sample,
-        preprocessor: &Preprocessor,
-        network: &dyn Network,
-    ) -> Result<Self> {
+/// The documents of each of `corpora`.
+pub(super) fn hold<'a>(
+    corpora: &'a Corpora,
+    preprocessor: &Preprocessor,
+    driver: &Driver,
+    progress: &dyn Progress,
+) -> Result<Vec<Vec<Held<'a>>>> {
+    let hold = |sample: &'a Sample| {
         let document = &sample.document;
         let prepared = preprocessor.prepare(document, preprocessor.title_query(document))?;
-        Ok(Self { sample, blocks: blocks(document, &prepared, preprocessor, network)?, prepared })
-    }
+        Ok(Held {
+            sample,
+            blocks: driver.plan(&preprocessor.reading(document, &prepared))?,
+            prepared,
+        })
+    };
+    corpora
+        .samples
+        .iter()
+        .map(|corpus| with_progress("preparing", corpus, progress, hold))
+        .collect()
 }
 
 /// Measures by ROUGE the model that would be saved: rounded, frozen and selecting as in use.
 pub(super) struct RougeValidator<'a> {
-    pub(super) config: &'a ValidationConfig,
-    pub(super) preprocessor: &'a Preprocessor,
-    pub(super) objective: &'a Objective<'a>,
-    pub(super) backbone: Option<&'a Backbone>,
-    /// Weights to save beside those being trained.
-    pub(super) inherited: &'a [(String, Tensor)],
+    config: &'a ValidationConfig,
+    start: &'a Start,
+    preprocessor: &'a Preprocessor,
     /// By corpus. The first calibrates the free length.
-    pub(super) corpora: &'a [Vec<Held<'a>>],
-    pub(super) output: &'a Path,
-    pub(super) progress: &'a dyn Progress,
+    corpora: &'a [Vec<Held<'a>>],
+    output: &'a Path,
+    progress: &'a dyn Progress,
     /// The first corpus's sentence scores at the last validation.
-    pub(super) latest: Vec<Vec<f32>>,
+    latest: Vec<Vec<f32>>,
 }
 
-impl RougeValidator<'_> {
+impl<'a> RougeValidator<'a> {
+    pub(super) fn new(
+        training: &'a Training<'_>,
+        start: &'a Start,
+        preprocessor: &'a Preprocessor,
+        corpora: &'a [Vec<Held<'a>>],
+        output: &'a Path,
+    ) -> Self {
+        let (config, progress) = (&training.recipe.0.validation, training.progress);
+        Self { config, start, preprocessor, corpora, output, progress, latest: Vec::new() }
+    }
+
     fn weights(&self, calibration: Calibration) -> Result<Vec<u8>> {
-        let tensors = [&self.objective.variables.tensors(), self.inherited].concat();
+        let tensors =
+            [self.start.params.variables().tensors(), self.start.inherited.clone()].concat();
         // Fine-tuning moves an encoder's weights by less than f16 can hold.
         let only_head = tensors.iter().all(|(name, _)| name.starts_with("head."));
         let note = serde_json::to_string(&calibration).expect("a number always serializes");
@@ -96,8 +116,8 @@ impl RougeValidator<'_> {
 
     /// The best threshold. Of several that tie, the middle one leaves most room on both sides.
     fn calibrate(&self) -> Result<Calibration> {
-        if self.preprocessor.config.matchsum.is_some() {
-            return Ok(Calibration { threshold: CHOSEN_SCORE });
+        if let Some(threshold) = self.preprocessor.design.needs.reranks {
+            return Ok(Calibration { threshold });
         }
         let mut tried = Vec::new();
         for step in 0..=THRESHOLDS {
@@ -118,24 +138,18 @@ impl Validator for RougeValidator<'_> {
             "training diverged: try a lower learning rate",
             self.weights(uncalibrated)?,
         )?;
-        let params = Params::new().with_file(weights).with_backend(self.objective.backend);
+        let params = Params::new().with_file(weights).with_backend(self.start.params.backend());
         let encoders = self
+            .start
             .backbone
-            .map(|backbone| backbone.with_weights(&self.preprocessor.config, &params))
-            .transpose()?;
-        let network = build_network(self.preprocessor, encoders, &params)?;
+            .as_ref()
+            .map(|backbone| backbone.with_weights(&self.preprocessor.design, &params));
+        let driver = self.preprocessor.driver(encoders.transpose()?, &params)?;
         let documents: usize = self.corpora.iter().map(Vec::len).sum();
         let mut validation = Validation::new(0.0, Vec::new());
         for (index, corpus) in self.corpora.iter().enumerate() {
             let scores = with_progress("validating", corpus, self.progress, |held| {
-                let mut scores = vec![0.0; held.sample.document.sentences().len()];
-                for block in &held.blocks {
-                    let inputs = network.inputs(block)?;
-                    let scored =
-                        network.scores(block, &|index, pass| inputs[index].encode(pass))?;
-                    scores[block.sentences.clone()].copy_from_slice(&scored);
-                }
-                Ok(scores)
+                driver.score_planned(&held.blocks)
             })?;
             let rouge = self.rouge(
                 corpus,
@@ -161,6 +175,8 @@ impl Validator for RougeValidator<'_> {
     }
 
     fn keep(&mut self) -> Result<()> {
-        ModelFiles::write(self.output, self.preprocessor, &self.weights(self.calibrate()?)?)
+        let Preprocessor { design, vocabulary, topics, .. } = self.preprocessor;
+        let weights = self.weights(self.calibrate()?)?;
+        ModelFiles::write(self.output, &design.config, vocabulary, topics.as_deref(), &weights)
     }
 }

@@ -1,0 +1,47 @@
+use mrcsum_encoder::WindowPlanner;
+use mrcsum_nn::Markers;
+use proptest::prelude::*;
+
+proptest! {
+    #![proptest_config(mrcsum_tests::seeded(200))]
+
+    #[test]
+    fn windows_hold_every_token_and_each_the_query(
+        sentences in prop::collection::vec(prop::collection::vec(10..99u32, 0..70), 1..20),
+        query in prop::collection::vec(10..99u32, 1..20),
+        size in 16..64usize,
+    ) {
+        let mut read = vec![Vec::<u32>::new(); sentences.len()];
+        for window in WindowPlanner::new(Markers::new(1, 2, None), &query, size).plan(&sentences) {
+            let tokens = window.tokens();
+            prop_assert!(tokens.len() <= size && tokens[0] == 1 && tokens.last() == Some(&2));
+            prop_assert_eq!(&tokens[window.query()], &query[..query.len().min(size / 4)]);
+            for (piece, &sentence) in window.pieces().iter().zip(window.sentences()) {
+                prop_assert!(!piece.is_empty());
+                read[sentence].extend(tokens[piece.clone()].iter().filter(|&&token| token != 2));
+            }
+        }
+        prop_assert_eq!(read, sentences);
+    }
+}
+
+#[test]
+fn windows_are_even() {
+    let windows = WindowPlanner::new(Markers::new(1, 2, None), &[7], 64).plan(&vec![vec![9; 9]; 8]);
+    assert_eq!(windows.iter().map(|window| window.sentences().len()).collect::<Vec<_>>(), [4, 4]);
+}
+
+#[test]
+fn each_sentence_has_a_marker_with_global_attention() {
+    let windows = WindowPlanner::marking_sentences(Markers::new(1, 2, None), 16).plan(&[
+        vec![7, 8],
+        vec![9],
+        vec![5; 20],
+    ]);
+    assert_eq!(windows[0].tokens(), [1, 7, 8, 2, 1, 9, 2]);
+    assert_eq!(windows[0].sequence().globals(), [0, 4]);
+    assert_eq!(
+        windows.iter().map(|window| window.sentences()).collect::<Vec<_>>(),
+        [&[0, 1][..], &[2], &[2]]
+    );
+}

@@ -1,0 +1,5 @@
+//! Files and corpora as people save them.
+
+mod corpora;
+mod documents;
+mod formats;

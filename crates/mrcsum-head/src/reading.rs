@@ -1,0 +1,32 @@
+use mrcsum_core::{Document, Query};
+use ndarray::Array2;
+
+/// A document, as a [`Driver`](crate::Driver) is given it.
+#[derive(Clone, Debug)]
+pub struct Reading<'a> {
+    pub(crate) document: &'a Document,
+    pub(crate) query: &'a Query,
+    pub(crate) features: Option<Array2<f32>>,
+    pub(crate) reference: Option<&'a str>,
+    pub(crate) kept_windows: Option<usize>,
+}
+
+impl<'a> Reading<'a> {
+    /// A `document` and the `query` that guides its summary.
+    pub fn new(document: &'a Document, query: &'a Query) -> Self {
+        Self { document, query, features: None, reference: None, kept_windows: None }
+    }
+
+    /// Sets the standardized surface features, a row for each sentence.
+    #[must_use]
+    pub fn with_features(self, features: Array2<f32>) -> Self {
+        Self { features: Some(features), ..self }
+    }
+
+    /// Makes it an example to train on, with this `reference` summary. Of the windows that use would
+    /// read, only the first `max_windows` are encoded.
+    #[must_use]
+    pub fn with_reference(self, reference: &'a str, max_windows: Option<usize>) -> Self {
+        Self { reference: Some(reference), kept_windows: max_windows, ..self }
+    }
+}

@@ -1,0 +1,4 @@
+//! Keywords, topics and queries.
+
+mod keybert;
+mod queries;

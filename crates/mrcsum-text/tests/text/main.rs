@@ -1,0 +1,5 @@
+//! Sentences, sections and words.
+
+mod languages;
+mod sentences;
+mod structure;

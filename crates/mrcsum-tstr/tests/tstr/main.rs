@@ -1,0 +1,4 @@
+//! In one binary, so that candle is linked once.
+
+mod head;
+mod parity;

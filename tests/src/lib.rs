@@ -77,6 +77,25 @@ pub fn toy_papers(papers: usize) -> String {
     (0..papers).map(&mut paper).collect()
 }
 
+/// Questions of six sentences each. One sentence has both of a question's nouns, but for every fourth
+/// question none has either.
+pub fn toy_questions(questions: usize, seed: u64) -> String {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let mut record = |id: usize| {
+        let words: Vec<_> = TOPICS.as_flattened().choose_multiple(&mut random, 14).collect();
+        let pairs: Vec<_> = words.chunks(2).map(|two| format!("{} {}", two[0], two[1])).collect();
+        let key = if id % 4 == 3 { 6 } else { random.random_range(0..6) };
+        let record = serde_json::json!({
+            "id": id,
+            "question": format!("Was it the {}?", pairs[key]),
+            "sentences": Vec::from_iter(pairs[..6].iter().map(|pair| format!("A {pair}."))),
+            "extract": Vec::from_iter((key < 6).then_some(key)),
+        });
+        format!("{record}\n")
+    };
+    (0..questions).map(&mut record).collect()
+}
+
 /// A recipe that learns [`toy_corpus`] in a moment. `more` is added at its end, in `[training]`.
 pub fn toy_recipe(more: &str) -> String {
     format!(

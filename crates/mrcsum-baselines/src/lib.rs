@@ -12,6 +12,7 @@
 //! The feature `neural` adds the heads of two baselines that are trained, SideNet and MatchSum.
 
 mod blocks;
+mod bm25;
 mod graph;
 mod lead;
 mod lsa;
@@ -22,6 +23,7 @@ mod reranker;
 #[cfg(feature = "neural")]
 mod sidenet;
 
+pub use bm25::Bm25;
 pub use graph::{LexRank, TextRank};
 pub use lead::Lead;
 pub use lsa::Lsa;

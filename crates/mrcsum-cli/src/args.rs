@@ -1,14 +1,19 @@
 //! The top level of the command line, and the flags that commands share.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use mrcsum::encoder::BudgetTokenizer;
 use mrcsum::formats::{Field, Reader};
 use mrcsum::rouge::{AnyScript, Characters, Compatible, Rouge};
 use mrcsum::text::Splitter;
-use mrcsum::{Length, QueryKind};
+use mrcsum::{Length, QueryKind, TokenCounter};
 
 use crate::commands::{
     completions, evaluate, extract, fetch, keywords, label, rouge, summarize, topics, train,
 };
+use crate::console::Console;
 use crate::stop::Outcome;
 
 /// Extractive summarization with trained models
@@ -27,7 +32,7 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Summarize files, folders, corpora or standard input
+    /// Summarize files, folders, corpora or standard input, or answer a question from them
     Summarize(summarize::Options),
     /// Print the text that is read from each document, which offsets refer to
     Extract(extract::Options),
@@ -43,7 +48,7 @@ pub(crate) enum Command {
     Train(train::Options),
     /// Download a model's encoder now, to run offline later
     Fetch(fetch::Options),
-    /// Compare models on a corpus by ROUGE
+    /// Compare models on a corpus, by ROUGE or by how they answer its questions
     Evaluate(evaluate::Options),
     /// Print a script that completes commands and flags in a shell
     Completions(completions::Options),
@@ -63,17 +68,25 @@ pub(crate) enum PlainFormat {
 }
 
 #[derive(Args)]
-#[group(multiple = false)]
 pub(crate) struct LengthFlags {
     /// Exactly N sentences [default: the model chooses]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", group = "length")]
     sentences: Option<usize>,
     /// At most N words, in whole sentences
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", group = "length")]
     words: Option<usize>,
+    /// At most N tokens, in whole sentences
+    #[arg(long, value_name = "N", group = "length")]
+    tokens: Option<usize>,
     /// This share of the sentences, above 0 and at most 1
-    #[arg(long, value_name = "R")]
+    #[arg(long, value_name = "R", group = "length")]
     ratio: Option<f64>,
+    /// Every sentence whose score is at least P, from 0 to 1
+    #[arg(long, value_name = "P", group = "length")]
+    threshold: Option<f32>,
+    /// The tokenizer.json or hub model that counts tokens [default: a token for every 4 bytes]
+    #[arg(long, value_name = "NAME")]
+    budget_tokenizer: Option<PathBuf>,
 }
 
 impl LengthFlags {
@@ -81,9 +94,39 @@ impl LengthFlags {
         let given = [
             self.sentences.map(Length::Sentences),
             self.words.map(Length::Words),
+            self.tokens.map(Length::Tokens),
             self.ratio.map(Length::Ratio),
+            self.threshold.map(Length::Threshold),
         ];
         Ok(given.into_iter().flatten().next().unwrap_or_default().validate()?)
+    }
+
+    pub(crate) fn token_counter(
+        &self,
+        console: &Console,
+    ) -> Outcome<Option<Arc<dyn TokenCounter>>> {
+        let Some(name) = &self.budget_tokenizer else { return Ok(None) };
+        Ok(Some(Arc::new(BudgetTokenizer::load(name, console)?)))
+    }
+
+    pub(crate) fn tokenizer_setting(&self) -> String {
+        setting(&self.budget_tokenizer.as_ref().map(|name| name.display().to_string()))
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct QuestionField {
+    /// The key or column of each record's question [default: question, for a model that needs one]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) question_field: Option<String>,
+}
+
+impl QuestionField {
+    pub(crate) fn add_to(&self, reader: Reader) -> Reader {
+        match &self.question_field {
+            Some(name) => reader.with_field(Field::Question, name),
+            None => reader,
+        }
     }
 }
 

@@ -77,6 +77,11 @@ impl Console {
         }
     }
 
+    /// Tells a result about the document `id`, even when quiet.
+    pub(crate) fn tell_of(&self, id: &str, notice: &str) {
+        self.line(format_args!("{}: {notice}", crate::commands::printable(id)));
+    }
+
     pub(crate) fn note(&self, note: impl Display) {
         if !self.quiet {
             self.line(note);

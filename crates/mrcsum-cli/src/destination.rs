@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use mrcsum::Error;
 use mrcsum::formats::{Entries, Entry};
 
 use crate::console::Console;
 use crate::journal::{Settings, checksum};
+use crate::json;
 use crate::output_file::{OutputFile, is_device};
 use crate::stop::{Outcome, Stop};
 
@@ -61,6 +62,17 @@ pub(crate) struct Piece {
     pub(crate) id: String,
     pub(crate) text: String,
     pub(crate) warnings: Vec<String>,
+    /// A result that its text cannot show.
+    pub(crate) notice: Option<&'static str>,
+}
+
+/// Where the error of a failed entry goes.
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub(crate) enum Errors {
+    /// To standard error
+    Stderr,
+    /// Also into the output, as a line {id, error} in the record's place
+    Inline,
 }
 
 impl Destination {
@@ -75,6 +87,7 @@ impl Destination {
         mut self,
         entries: Entries<'static>,
         frame: [&str; 2],
+        errors: Errors,
         console: &Console,
         work: impl Fn(Entry) -> mrcsum::Result<Piece> + Sync,
     ) -> Outcome {
@@ -84,15 +97,27 @@ impl Destination {
             Self::File(file) => file.begin(frame)?,
             Self::Folder { .. } | Self::Nowhere => {}
         }
-        let work = |entry: Entry| Ok((checksum(is_file.then_some(&entry)), work(entry)));
+        let work = |entry: Entry| {
+            let (input, copy) = (
+                checksum(is_file.then_some(&entry)),
+                (errors == Errors::Inline).then(|| entry.clone()),
+            );
+            let piece = work(entry);
+            Ok((input, copy.filter(|_| piece.is_err()).map(|entry| entry.id()), piece))
+        };
         for result in mrcsum::map_in_order(entries, work) {
-            let (input, piece) = result.unwrap_or_else(|error| (checksum(None), Err(error)));
-            if let Ok(Piece { id, text, warnings }) = &piece {
-                console.warn_of(id, warnings);
-                match self {
-                    Self::Standard => console.suspend(|| self.write(id, text))?,
-                    _ => self.write(id, text)?,
+            let (input, id, piece) =
+                result.unwrap_or_else(|error| (checksum(None), None, Err(error)));
+            match &piece {
+                Ok(Piece { id, text, warnings, notice }) => {
+                    console.warn_of(id, warnings);
+                    self.show(id, text, console)?;
+                    notice.iter().for_each(|notice| console.tell_of(id, notice));
                 }
+                Err(error) if errors == Errors::Inline => {
+                    self.show("", &json::failure(id.as_deref(), error), console)?
+                }
+                Err(_) => {}
             }
             if let Self::File(file) = &mut self {
                 file.mark(input, piece.as_ref().err())?;
@@ -105,6 +130,14 @@ impl Destination {
                 file.write(frame[1]).and_then(|()| file.finish(console.has_failed()))
             }
             Self::Folder { .. } | Self::Nowhere => Ok(()),
+        }
+    }
+
+    /// [`Destination::write`], with any bar out of the way.
+    fn show(&mut self, id: &str, text: &str, console: &Console) -> Outcome {
+        match self {
+            Self::Standard => console.suspend(|| self.write(id, text)),
+            _ => self.write(id, text),
         }
     }
 

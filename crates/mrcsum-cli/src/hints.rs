@@ -36,6 +36,7 @@ fn hint(remedy: Remedy) -> Option<String> {
         Remedy::EncoderFolder => {
             "`--model lite` needs no download, and `--encoder DIR` reads the encoder from a folder"
         }
+        Remedy::Question => "--question asks one, and --question-field names each record's own",
         _ => return None,
     };
     Some(hint.into())

@@ -1,6 +1,6 @@
 //! The JSON of the command line's contract. Fields may be added, but never changed or removed.
 
-use mrcsum::eval::{Difference, Method, Report};
+use mrcsum::eval::{Answers, Difference, Method, Report};
 use mrcsum::rouge::{Estimate, PERMUTATIONS, RESAMPLES, Score, Scores};
 use mrcsum::{Document, Keyword, Summary};
 use serde::Serialize;
@@ -33,8 +33,28 @@ pub(crate) fn summary(document: &Document, summary: &Summary, with_text: bool) -
         summary: &'a Summary,
         #[serde(skip_serializing_if = "Option::is_none")]
         text: Option<&'a str>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        documents: Vec<serde_json::Value>,
     }
-    line(&Row { summary, text: with_text.then(|| document.text()) })
+    let passages = document.passages().iter().filter(|_| with_text);
+    let documents: Vec<_> = passages
+        .map(|one| serde_json::json!({"id": one.id(), "text": &document.text()[one.range()]}))
+        .collect();
+    line(&Row {
+        summary,
+        text: (with_text && documents.is_empty()).then(|| document.text()),
+        documents,
+    })
+}
+
+/// An entry that could not be read at all has no `id`.
+pub(crate) fn failure(id: Option<&str>, error: &mrcsum::Error) -> String {
+    #[derive(Serialize)]
+    struct Row<'a> {
+        id: Option<&'a str>,
+        error: String,
+    }
+    line(&Row { id, error: crate::hints::explain(error) })
 }
 
 pub(crate) fn keywords(id: &str, keywords: &[Keyword]) -> String {
@@ -94,6 +114,7 @@ pub(crate) fn report(report: &Report, method: &Method) -> String {
         difference: Option<Tested<Means, Measures<f64>>>,
         extract_f1: Option<Interval>,
         extract_difference: Option<Tested<Interval, f64>>,
+        questions: Option<serde_json::Value>,
         settings: serde_json::Value,
     }
     #[derive(Serialize)]
@@ -123,6 +144,18 @@ pub(crate) fn report(report: &Report, method: &Method) -> String {
         difference: means(gaps.map(|gap| gap.estimate)),
         p: gaps.map(|gap| gap.p_value).into(),
     };
+    let questions = |answers: Answers| {
+        serde_json::json!({
+            "answerable": answers.answerable,
+            "unanswerable": answers.unanswerable,
+            "precision_at_1": interval(answers.precision_at_1),
+            "map": interval(answers.map),
+            "evidence_kept": answers.evidence_kept,
+            "any_evidence_kept": answers.any_evidence_kept,
+            "words_kept": answers.words_kept,
+            "balanced_accuracy": answers.balanced_accuracy,
+        })
+    };
     let Report { documents, sentences, words, documents_per_second, .. } = *report;
     line(&Row {
         model: &report.model,
@@ -135,6 +168,7 @@ pub(crate) fn report(report: &Report, method: &Method) -> String {
         extract_f1: report.extract_f1.map(interval),
         extract_difference: (report.extract_difference)
             .map(|gap| Tested { difference: interval(gap.estimate), p: gap.p_value }),
+        questions: report.answers.map(questions),
         settings: serde_json::json!({
             "tokenizers": method.tokenizers,
             "stemmed": method.stemmed,

@@ -99,7 +99,7 @@ impl OutputFile {
             };
             // It may succeed now, and its output belongs before all that followed.
             if mark.retry && next.is_ok() {
-                existing = mark.end;
+                existing = position;
                 return false;
             }
             console.count(

@@ -2,7 +2,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::{
-    Error, ErrorKind, Introduction, KoreanAnalyzer, Result, Section, SectionKind, TextRange,
+    Error, ErrorKind, Introduction, KoreanAnalyzer, Passage, Remedy, Result, Section, SectionKind,
+    TextRange, TokenCounter,
 };
 
 /// The most sentences that are ever compared with each other.
@@ -15,19 +16,22 @@ pub const BLOCK_SENTENCES: usize = 1024;
 pub struct Document {
     id: String,
     title: Option<String>,
-    text: String,
-    sentences: Vec<Sentence>,
-    sections: Vec<Section>,
+    question: Option<String>,
+    pub(crate) text: String,
+    pub(crate) sentences: Vec<Sentence>,
+    pub(crate) sections: Vec<Section>,
+    pub(crate) passages: Vec<Passage>,
     warnings: Vec<String>,
     /// Where in the text each page starts.
     pages: Vec<usize>,
     korean: Option<Arc<dyn KoreanAnalyzer>>,
+    tokens: Option<Arc<dyn TokenCounter>>,
 }
 
 /// One sentence of a document's body.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sentence {
-    range: TextRange,
+    pub(crate) range: TextRange,
     text: String,
 }
 
@@ -48,7 +52,10 @@ impl Document {
             sentences: Vec::new(),
             sections: Vec::new(),
             warnings: Vec::new(),
+            question: None,
+            passages: Vec::new(),
             korean: None,
+            tokens: None,
             pages: Vec::new(),
         };
         DocumentBuilder { document, marked_to: 0 }
@@ -80,6 +87,24 @@ impl Document {
     #[must_use]
     pub fn with_title(self, title: &str) -> Self {
         Self { title: Some(collapse(title)).filter(|title| !title.is_empty()), ..self }
+    }
+
+    /// Asks a question of it, which its summary is to answer.
+    #[must_use]
+    pub fn with_question(self, question: &str) -> Self {
+        Self { question: Some(collapse(question)), ..self }
+    }
+
+    /// Takes the question away, for a summarizer that answers none.
+    #[must_use]
+    pub fn without_question(self) -> Self {
+        Self { question: None, ..self }
+    }
+
+    /// Has a budget in tokens counted by `counter`, in place of an estimate.
+    #[must_use]
+    pub fn with_token_counter(self, counter: Arc<dyn TokenCounter>) -> Self {
+        Self { tokens: Some(counter), ..self }
     }
 
     /// Adds a warning, which every summary of the document carries.
@@ -114,6 +139,28 @@ impl Document {
     /// The title, if there is one.
     pub fn title(&self) -> Option<&str> {
         self.title.as_deref()
+    }
+
+    /// What is asked of it.
+    pub fn question(&self) -> Option<&str> {
+        self.question.as_deref()
+    }
+
+    /// The question, or an error if there is none or a blank one.
+    pub fn require_question(&self) -> Result<&str> {
+        let error = match self.question() {
+            Some("") => Error::new(ErrorKind::Input, "the question is empty"),
+            Some(question) => return Ok(question),
+            None => Error::new(ErrorKind::Input, "the model needs a question, and there is none")
+                .with_remedy(Remedy::Question),
+        };
+        Err(error.at(&self.id))
+    }
+
+    /// The tokens of `text` by its counter. Without one it is an estimate: a token for every four
+    /// bytes of UTF-8, rounded up.
+    pub fn count_tokens(&self, text: &str) -> Result<usize> {
+        self.tokens.as_ref().map_or(Ok(text.len().div_ceil(4)), |counter| counter.count(text))
     }
 
     /// The source text, which all ranges refer to.

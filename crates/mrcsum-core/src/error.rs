@@ -90,6 +90,8 @@ pub enum Remedy {
     Resume,
     /// Read the encoder from a folder, or take a model that needs none.
     EncoderFolder,
+    /// Ask a question, or take a model that needs none.
+    Question,
 }
 
 impl Error {

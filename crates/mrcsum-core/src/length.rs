@@ -4,7 +4,7 @@ use crate::{Error, ErrorKind, Result};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Length {
-    /// The summarizer chooses, and gives at least one sentence.
+    /// The summarizer chooses. It gives at least one sentence, unless nothing answers a question.
     #[default]
     Auto,
     /// Exactly this many sentences, or all distinct ones where there are fewer.
@@ -13,6 +13,11 @@ pub enum Length {
     Words(usize),
     /// This share of the sentences, rounded, and at least one. Above 0 and at most 1.
     Ratio(f64),
+    /// Whole sentences that total at most this many tokens, the line breaks between them included.
+    /// [`Document::count_tokens`](crate::Document::count_tokens) counts them.
+    Tokens(usize),
+    /// Every sentence whose score is at least this, from 0 to 1. There may be none.
+    Threshold(f32),
 }
 
 impl Length {
@@ -21,7 +26,7 @@ impl Length {
         match self {
             Self::Sentences(count) => Some(count),
             Self::Ratio(ratio) => Some(((ratio * total as f64).round() as usize).max(1)),
-            Self::Auto | Self::Words(_) => None,
+            Self::Auto | Self::Words(_) | Self::Tokens(_) | Self::Threshold(_) => None,
         }
     }
 
@@ -30,6 +35,10 @@ impl Length {
         let problem = match self {
             Self::Sentences(0) => "the number of sentences must be at least 1".into(),
             Self::Words(0) => "the number of words must be at least 1".into(),
+            Self::Tokens(0) => "the number of tokens must be at least 1".into(),
+            Self::Threshold(least) if !(0.0..=1.0).contains(&least) => {
+                format!("the threshold must be from 0 to 1, not {least}")
+            }
             Self::Ratio(ratio) if !(ratio > 0.0 && ratio <= 1.0) => {
                 format!("the ratio must be above 0 and at most 1, not {ratio}")
             }

@@ -16,11 +16,13 @@
 //! ```
 
 mod atomic;
+mod budget;
 mod debug;
 mod document;
 mod error;
 mod labels;
 mod length;
+mod passage;
 mod progress;
 mod query;
 mod range;
@@ -34,12 +36,15 @@ pub use document::{BLOCK_SENTENCES, Document, DocumentBuilder, Sentence};
 pub use error::{Error, ErrorKind, Remedy, Result};
 pub use labels::SpanLabels;
 pub use length::Length;
+pub use passage::Passage;
 pub use progress::{Event, Progress, Silent};
 pub use query::{Keyword, Query};
 pub use range::TextRange;
 pub use section::{Introduction, Section, SectionKind};
 pub use select::{FreeLength, Selector};
-pub use stages::{Embedder, KeywordExtractor, Labeler, QueryGenerator, Summarizer};
+pub use stages::{
+    Embedder, KeywordExtractor, Labeler, QueryGenerator, Questions, Summarizer, TokenCounter,
+};
 pub use summary::{ScoredSentence, Summary};
 pub use words::{KoreanAnalyzer, WordClass};
 

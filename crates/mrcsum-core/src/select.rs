@@ -1,6 +1,7 @@
 use std::cmp::Ordering;
 use std::collections::{BinaryHeap, HashSet};
 
+use crate::budget::Budget;
 use crate::{Document, Error, ErrorKind, Length, Result, Summary};
 
 /// A sentence this similar to a chosen one says the same thing, and is taken only as a last resort.
@@ -48,6 +49,8 @@ pub struct Selector<'a> {
     free: FreeLength,
     redundancy: Option<(f32, Similarity<'a>)>,
     last_resort: &'a [bool],
+    answered: Option<f32>,
+    skips: bool,
 }
 
 crate::opaque_debug!(Selector<'_>);
@@ -56,7 +59,15 @@ impl<'a> Selector<'a> {
     /// Selects by `scores`, one for each sentence. The free length is three sentences.
     pub fn new(document: &'a Document, scores: &'a [f32]) -> Self {
         let free = FreeLength::new(3, 3, 0.0);
-        Self { document, scores, free, redundancy: None, last_resort: &[] }
+        Self {
+            document,
+            scores,
+            free,
+            redundancy: None,
+            last_resort: &[],
+            answered: None,
+            skips: true,
+        }
     }
 
     /// Sets what [`Length::Auto`] means.
@@ -78,39 +89,80 @@ impl<'a> Selector<'a> {
         Self { last_resort: flags, ..self }
     }
 
+    /// Sets the `probability` that the document answers its question. Below one half, the free length
+    /// is no sentence.
+    #[must_use]
+    pub fn with_answered(self, probability: f32) -> Self {
+        Self { answered: Some(probability), ..self }
+    }
+
+    /// Sets whether a sentence that is over the budget is passed over for a shorter one, as by
+    /// default, or ends the summary. A best sentence that is over it is always passed over.
+    #[must_use]
+    pub fn with_skipping(self, skips: bool) -> Self {
+        Self { skips, ..self }
+    }
+
     /// Makes the summary, under the summarizer's name `model`.
     pub fn select(&self, model: &str, length: Length) -> Result<Summary> {
         self.check()?;
+        let chosen = match length.validate()? {
+            Length::Auto if self.answered.is_some_and(|answered| answered < 0.5) => Vec::new(),
+            Length::Threshold(least) => self.reaching(least),
+            length => self.best(length)?,
+        };
+        Ok(Summary::new(model, self.document, self.scores, &chosen, self.answered))
+    }
+
+    /// The sentences whose own score is at least `least`. Of those with one text, the best.
+    fn reaching(&self, least: f32) -> Vec<usize> {
+        let mut order = self.queue().into_vec();
+        order.retain(|candidate| candidate.score >= least);
+        order.sort_by(|a, b| b.cmp(a));
+        let mut seen = HashSet::new();
+        let is_new = |index: &usize| seen.insert(self.document.sentences()[*index].text());
+        order.into_iter().map(|candidate| candidate.index).filter(is_new).collect()
+    }
+
+    fn best(&self, length: Length) -> Result<Vec<usize>> {
         let sentences = self.document.sentences();
-        let (mut required, mut allowed, mut budget) = (1, usize::MAX, usize::MAX);
+        let (mut required, mut allowed) = (1, usize::MAX);
         let (mut threshold, mut lacking_words) = (f32::NEG_INFINITY, 0);
-        match length.validate()? {
+        let mut budget = match length {
             Length::Auto => {
                 FreeLength { min: required, max: allowed, threshold, .. } = self.free;
                 let words = || sentences.iter().map(|sentence| sentence.word_count());
                 lacking_words = self.free.min_words.min(words().sum::<usize>() / 2);
-                // A free length never comes out empty.
-                budget =
-                    self.free.max_words.max(words().filter(|&words| words > 0).min().unwrap_or(0));
+                // A free length never comes out empty for want of room.
+                let shortest = words().filter(|&words| words > 0).min().unwrap_or(0);
+                Budget::words(self.document, self.free.max_words.max(shortest))
             }
-            Length::Words(words) => budget = words,
+            Length::Words(words) => Budget::words(self.document, words),
+            Length::Tokens(tokens) => Budget::tokens(self.document, tokens)?,
             fixed => {
                 required = fixed.sentences_of(sentences.len()).unwrap_or(required);
                 allowed = required;
+                Budget::words(self.document, usize::MAX)
             }
-        }
+        };
 
         let mut queue = self.queue();
         let mut chosen = Vec::new();
         let mut chosen_in_block = vec![Vec::new(); self.document.blocks().count()];
-        let mut seen = HashSet::new();
+        let (mut seen, mut skips) = (HashSet::new(), self.skips);
         while chosen.len() < allowed {
             let Some(mut best) = queue.pop() else { break };
             let sentence = &sentences[best.index];
-            let words = sentence.word_count();
-            if words > budget || seen.contains(sentence.text()) {
+            if seen.contains(sentence.text()) {
                 continue;
             }
+            let Some(cost) = budget.cost(sentence)? else {
+                skips |= chosen.is_empty();
+                if skips {
+                    continue;
+                }
+                break;
+            };
             // Penalties only grow, so a candidate needs updating only when it comes out on top.
             let neighbours = &chosen_in_block[best.block];
             if self.penalize(&mut best, neighbours) {
@@ -121,21 +173,13 @@ impl<'a> Selector<'a> {
             if chosen.len() >= required && !is_wanted {
                 break;
             }
-            budget -= words;
-            lacking_words = lacking_words.saturating_sub(words);
+            budget.spend(cost);
+            lacking_words = lacking_words.saturating_sub(cost);
             seen.insert(sentence.text());
             chosen.push(best.index);
             chosen_in_block[best.block].push(best.index);
         }
-
-        if chosen.is_empty() {
-            let counts = sentences.iter().map(|sentence| sentence.word_count());
-            let shortest = counts.filter(|&words| words > 0).min().unwrap_or(0);
-            let message =
-                format!("no sentence fits in {budget} words: the shortest has {shortest}");
-            return Err(Error::new(ErrorKind::NothingFits, message).at(self.document.id()));
-        }
-        Ok(Summary::new(model, self.document, self.scores, &chosen))
+        if chosen.is_empty() { Err(budget.too_small()) } else { Ok(chosen) }
     }
 
     fn check(&self) -> Result<()> {

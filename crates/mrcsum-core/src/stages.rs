@@ -1,3 +1,4 @@
+use std::fmt::Debug;
 use std::sync::Arc;
 
 use crate::{Document, Keyword, Length, Progress, Query, Result, Silent, Summary};
@@ -19,6 +20,29 @@ pub trait Summarizer: Send + Sync {
     fn summarize(&self, document: &Document, length: Length) -> Result<Summary> {
         self.summarize_with_progress(document, length, &Silent)
     }
+
+    /// What it makes of a [question](Document::with_question).
+    fn questions(&self) -> Questions {
+        Questions::Never
+    }
+}
+
+/// Whether a [`Summarizer`] answers questions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Questions {
+    /// It only summarizes.
+    Never,
+    /// It answers a document's question, and summarizes one that has none.
+    Optional,
+    /// It only answers.
+    Required,
+}
+
+/// Counts tokens as the reader of a summary will, such as a language model.
+pub trait TokenCounter: Debug + Send + Sync {
+    /// The tokens of `text`, with no markers added.
+    fn count(&self, text: &str) -> Result<usize>;
 }
 
 /// Makes the query that guides a document's summary.
@@ -77,6 +101,10 @@ macro_rules! forward {
                 progress: &dyn Progress,
             ) -> Result<Summary> {
                 (**self).summarize_with_progress(document, length, progress)
+            }
+
+            fn questions(&self) -> Questions {
+                (**self).questions()
             }
         }
 

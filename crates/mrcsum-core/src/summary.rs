@@ -16,6 +16,7 @@ pub struct Summary {
     title: Origin<Option<String>>,
     model: String,
     query: Option<String>,
+    answered: Option<f32>,
     sentences: Vec<ScoredSentence>,
     warnings: Vec<String>,
 }
@@ -27,6 +28,8 @@ pub struct ScoredSentence {
     index: Origin<usize>,
     section: Origin<Option<Arc<str>>>,
     page: Origin<Option<usize>>,
+    /// Its passage's id, and where that one's text starts.
+    source: Option<(Arc<str>, usize)>,
     score: f32,
     rank: usize,
     selected: bool,
@@ -50,6 +53,7 @@ impl Summary {
         document: &Document,
         scores: &[f32],
         selected: &[usize],
+        answered: Option<f32>,
     ) -> Self {
         let mut sentences = Vec::with_capacity(scores.len());
         for section in document.sections() {
@@ -59,6 +63,7 @@ impl Summary {
                 index: Origin(index),
                 section: Origin(heading.clone()),
                 page: Origin(document.page_of(index)),
+                source: document.passage_of(index).map(|one| (one.id.clone(), one.range().start())),
                 score: scores[index],
                 rank: 0,
                 selected: false,
@@ -78,6 +83,7 @@ impl Summary {
             title: Origin(document.title().map(String::from)),
             model: model.into(),
             query: None,
+            answered,
             sentences,
             warnings: document.warnings().to_vec(),
         }
@@ -112,9 +118,14 @@ impl Summary {
         &self.model
     }
 
-    /// The query that guided it. Baselines and TSTR have none.
+    /// The query or the question that guided it. TSTR and most baselines have none.
     pub fn query(&self) -> Option<&str> {
         self.query.as_deref()
+    }
+
+    /// The probability that the document answers its question, if one was asked.
+    pub fn answered(&self) -> Option<f32> {
+        self.answered
     }
 
     /// Every sentence of the document, in order.
@@ -152,11 +163,12 @@ impl fmt::Display for Summary {
 
 impl Serialize for Summary {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Summary", 7)?;
+        let mut fields = serializer.serialize_struct("Summary", 8)?;
         fields.serialize_field("id", &self.id.0)?;
         fields.serialize_field("model", &self.model)?;
         fields.serialize_field("title", &self.title.0)?;
         fields.serialize_field("query", &self.query)?;
+        fields.serialize_field("answered", &self.answered)?;
         fields.serialize_field("summary", &self.to_string())?;
         fields.serialize_field("sentences", &self.sentences)?;
         fields.serialize_field("warnings", &self.warnings)?;
@@ -166,17 +178,18 @@ impl Serialize for Summary {
 
 impl Serialize for ScoredSentence {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let count = 9 + usize::from(self.page().is_some());
+        let count = 10 + usize::from(self.page().is_some());
         let mut fields = serializer.serialize_struct("ScoredSentence", count)?;
         fields.serialize_field("index", &self.index())?;
         fields.serialize_field("text", self.text())?;
-        fields.serialize_field("start", &self.range().start())?;
-        fields.serialize_field("end", &self.range().end())?;
+        fields.serialize_field("start", &self.source_range().start())?;
+        fields.serialize_field("end", &self.source_range().end())?;
         fields.serialize_field("score", &self.score)?;
         fields.serialize_field("rank", &self.rank)?;
         fields.serialize_field("selected", &self.selected)?;
         fields.serialize_field("section", &self.section())?;
         fields.serialize_field("supports", &self.supports)?;
+        fields.serialize_field("source", &self.source())?;
         match self.page() {
             Some(page) => fields.serialize_field("page", &page)?,
             None => fields.skip_field("page")?,
@@ -209,6 +222,17 @@ impl ScoredSentence {
     /// Where the sentence is in [`Document::text`].
     pub fn range(&self) -> TextRange {
         self.sentence.range()
+    }
+
+    /// The id of its [passage](Document::passages), in a document that was joined from several.
+    pub fn source(&self) -> Option<&str> {
+        self.source.as_ref().map(|(id, _)| &**id)
+    }
+
+    /// Where the sentence is in its passage's own text, and without one in [`Document::text`].
+    pub fn source_range(&self) -> TextRange {
+        let (range, offset) = (self.range(), self.source.as_ref().map_or(0, |&(_, start)| start));
+        TextRange::new(range.start() - offset, range.end() - offset)
     }
 
     /// The summarizer's score, before any redundancy penalty.

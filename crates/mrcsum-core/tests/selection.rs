@@ -1,6 +1,8 @@
 //! From scores to a summary.
 
-use mrcsum_core::{Document, FreeLength, Length, Selector, Summary};
+use std::sync::Arc;
+
+use mrcsum_core::{Document, FreeLength, Length, Selector, Summary, TokenCounter};
 use mrcsum_tests::TEXT4;
 use proptest::prelude::*;
 
@@ -67,6 +69,10 @@ proptest! {
             Ok(summary) => prop_assert!((1..=k).contains(&summary.to_string().split_whitespace().count())),
             Err(_) => prop_assert!(document.sentences().iter().all(|sentence| sentence.word_count() > k)),
         }
+        match selector.select("test", Length::Tokens(k)) {
+            Ok(summary) => prop_assert!((1..=4 * k).contains(&summary.to_string().len())),
+            Err(_) => prop_assert!(texts.iter().all(|text| text.len() > 4 * k)),
+        }
     }
 }
 
@@ -78,16 +84,70 @@ fn a_summary_serializes_with_each_sentences_place() {
         Selector::new(document, &[0.25, 0.5]).select("mine", Length::Sentences(1)).unwrap()
     };
     let expected = serde_json::json!({
-        "id": "a.pdf", "model": "mine", "title": "Storm", "query": null, "summary": "The pier closed.",
+        "id": "a.pdf", "model": "mine", "title": "Storm", "query": null, "answered": null,
+        "summary": "The pier closed.",
         "sentences": [
             {"index": 0, "text": "It rained.", "start": 0, "end": 10, "score": 0.25, "rank": 2,
-             "selected": false, "section": null, "supports": null, "page": 1},
+             "selected": false, "section": null, "supports": null, "source": null, "page": 1},
             {"index": 1, "text": "The pier closed.", "start": 24, "end": 40, "score": 0.5, "rank": 1,
-             "selected": true, "section": "Results", "supports": null, "page": 2},
+             "selected": true, "section": "Results", "supports": null, "source": null, "page": 2},
         ],
         "warnings": [],
     });
     let summary = select(&document.clone().with_id("a.pdf").with_pages(vec![0, 12]));
     assert_eq!(serde_json::to_value(&summary).unwrap(), expected);
     assert_eq!(summary, select(&document));
+}
+
+#[derive(Debug)]
+struct Letters;
+
+impl TokenCounter for Letters {
+    fn count(&self, text: &str) -> mrcsum_core::Result<usize> {
+        Ok(text.chars().count())
+    }
+}
+
+#[test]
+fn a_budget_in_tokens_is_counted_by_the_documents_counter_with_line_breaks() {
+    let document = Document::from_sentences(&["aaaa", "bbbbbb", "cc"]);
+    let document = document.with_token_counter(Arc::new(Letters));
+    let selector = Selector::new(&document, &[0.9, 0.8, 0.7]);
+    let within = |tokens| chosen(&selector.select("test", Length::Tokens(tokens)).unwrap());
+    assert_eq!([3, 6, 7, 11].map(within), [vec![2], vec![0], vec![0, 2], vec![0, 1]]);
+    mrcsum_tests::assert_fails(
+        selector.select("test", Length::Tokens(1)),
+        &["no sentence fits in 1 tokens: the shortest has 2"],
+    );
+}
+
+#[test]
+fn only_a_threshold_or_an_unanswered_question_gives_an_empty_summary() {
+    let document = mrcsum_text::parse(TEXT4);
+    let select = |answered, length| {
+        let selector = Selector::new(&document, &[0.8, 0.9, 0.3, 0.4]).with_answered(answered);
+        chosen(&selector.select("test", length).unwrap())
+    };
+    assert_eq!([0.49, 0.5].map(|answered| select(answered, Length::Auto).len()), [0, 3]);
+    assert_eq!(select(0.1, Length::Sentences(1)), [1]);
+    assert_eq!(
+        [0.95, 0.8, 0.35].map(|least| select(0.1, Length::Threshold(least))),
+        [vec![], vec![0, 1], vec![0, 1, 3]]
+    );
+}
+
+#[test]
+fn a_sentence_of_joined_documents_points_into_its_own() {
+    let texts = ["It rained. 비가 왔다.", "", "# Pier\n\nIt closed.\n\n## Later\n\nIt opened."];
+    let parts = (0..3).map(|at| mrcsum_text::parse(texts[at]).with_id(at.to_string()));
+    let document = Document::join(parts);
+    let summary = Selector::new(&document, &[0.5; 4]).select("test", Length::Auto).unwrap();
+    let places: Vec<_> = summary.sentences().iter().map(|s| (s.source(), s.section())).collect();
+    let (first, last) = (Some("0"), Some("2"));
+    assert_eq!(places, [(first, None), (first, None), (last, Some("Pier")), (last, Some("Later"))]);
+    for sentence in summary.sentences() {
+        let own = texts[sentence.source().unwrap().parse::<usize>().unwrap()];
+        assert_eq!(&own[sentence.source_range()], sentence.text());
+        assert_eq!(&document.text()[sentence.range()], sentence.text());
+    }
 }

@@ -38,6 +38,9 @@ impl Cached {
     fn path(&self, sequence: &Sequence) -> PathBuf {
         let mut digest = self.identity.clone();
         sequence.tokens().iter().for_each(|token| digest.update(token.to_le_bytes()));
+        if let Some(position) = sequence.second_segment() {
+            digest.update(format!("/{position}"));
+        }
         let name = format!("{:x}", digest.finalize());
         self.folder.join(&name[..2]).join(&name[2..32])
     }

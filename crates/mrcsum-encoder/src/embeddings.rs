@@ -3,11 +3,12 @@ use mrcsum_nn::{Embedding, LayerNorm, Params, Pass, Sequence, add, dropout};
 
 use crate::config::{Config, FRESH};
 
-/// The sum of word, position and segment vectors, normalized. Every token is in segment 0.
+/// The sum of word, position and segment vectors, normalized.
 pub(crate) struct Embeddings {
     words: Embedding,
     positions: Embedding,
     segments: Embedding,
+    has_segments: bool,
     norm: LayerNorm,
     dropout: f32,
     first_position: u32,
@@ -22,6 +23,7 @@ impl Embeddings {
             words: table("word_embeddings", config.vocab_size)?,
             positions: table("position_embeddings", config.max_position_embeddings)?,
             segments: table("token_type_embeddings", config.type_vocab_size)?,
+            has_segments: config.type_vocab_size > 1,
             norm: LayerNorm::new(
                 &params.scope("LayerNorm"),
                 config.hidden_size,
@@ -40,8 +42,23 @@ impl Embeddings {
             .flat_map(|sequence| (self.first_position..).take(sequence.tokens().len()))
             .collect();
         let words = splice_vectors(self.words.forward(&tokens)?, batch)?;
-        let places = add(&self.positions.forward(&positions)?, &self.segments.forward(&[0])?)?;
+        let places = add(
+            &self.positions.forward(&positions)?,
+            &self.segments.forward(&self.segment_ids(batch))?,
+        )?;
         dropout(&self.norm.forward(&words, &places, 0.0, pass)?, self.dropout, pass)
+    }
+
+    /// One for each token, or one for all.
+    fn segment_ids(&self, batch: &[Sequence]) -> Vec<u32> {
+        if !self.has_segments || batch.iter().all(|one| one.second_segment().is_none()) {
+            return vec![0];
+        }
+        let ids = |sequence: &Sequence| {
+            let second = sequence.second_segment().unwrap_or(usize::MAX);
+            (0..sequence.tokens().len()).map(move |position| u32::from(position >= second))
+        };
+        batch.iter().flat_map(ids).collect()
     }
 }
 

@@ -18,6 +18,7 @@ mod batched;
 mod cached;
 mod checkpoint;
 mod config;
+mod counter;
 mod embedder;
 mod embeddings;
 mod encoders;
@@ -34,6 +35,7 @@ mod tokenizer;
 mod transformer;
 mod windows;
 
+pub use counter::BudgetTokenizer;
 pub use embedder::MeanEmbedder;
 pub use encoders::Encoders;
 #[cfg(feature = "distilbert")]

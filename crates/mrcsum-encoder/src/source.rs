@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use mrcsum_core::{Error, ErrorKind, Progress, Result};
 
-use crate::hub::Repository;
+use crate::hub::{Part, Repository};
 use crate::{checkpoint, config, tokenizer};
 
 /// The files that make up the encoder in `folder`. The config is last, to vouch for a whole copy.
@@ -47,7 +47,7 @@ impl Source {
     /// be called inside an async runtime.
     pub fn locate(&self, progress: &dyn Progress) -> Result<PathBuf> {
         match &self.0 {
-            Place::Hub(repository) => repository.locate(progress),
+            Place::Hub(repository) => repository.locate(Part::Encoder, progress),
             Place::Folder(path) if path.is_dir() => Ok(path.clone()),
             Place::Folder(path) => {
                 Err(Error::new(ErrorKind::Model, "there is no such encoder folder")

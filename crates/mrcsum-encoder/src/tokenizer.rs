@@ -29,13 +29,7 @@ pub(crate) struct Tokenizer {
 impl Tokenizer {
     pub(crate) fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(entry(folder)?);
-        let mut inner = match path.ends_with(VOCABULARY) {
-            true => word_pieces(&path)?,
-            false => read_text(&path)?.parse().map_err(|cause| damaged(&path, cause))?,
-        };
-        // Some files ask to cut and pad every text, MiniLM's to 128 tokens.
-        inner.with_padding(None).with_truncation(None).map_err(|cause| damaged(&path, cause))?;
-        inner.set_encode_special_tokens(true);
+        let inner = open(&path)?;
         let find = |names: [&str; 2]| names.into_iter().find_map(|name| inner.token_to_id(name));
         let (Some(start), Some(separator)) = (find(["[CLS]", "<s>"]), find(["[SEP]", "</s>"]))
         else {
@@ -46,18 +40,30 @@ impl Tokenizer {
     }
 
     pub(crate) fn tokenize(&self, text: &str) -> Result<Vec<u32>> {
-        let tokens = self.encode(text)?;
+        let tokens = encode(&self.inner, text)?;
         // XLM-R's vocabulary has its markers as ordinary pieces too, so they are taken apart.
         if tokens.iter().any(|token| [self.markers.start, self.markers.separator].contains(token)) {
-            return self.encode(&text.replace("s>", "s >"));
+            return encode(&self.inner, &text.replace("s>", "s >"));
         }
         Ok(tokens)
     }
+}
 
-    fn encode(&self, text: &str) -> Result<Vec<u32>> {
-        let encoding = self.inner.encode_fast(text, false);
-        Ok(encoding.map_err(|cause| Error::caused_by(ErrorKind::Model, cause))?.get_ids().to_vec())
-    }
+/// The tokenizer in the file at `path`.
+pub(crate) fn open(path: &Path) -> Result<tokenizers::Tokenizer> {
+    let mut tokenizer = match path.ends_with(VOCABULARY) {
+        true => word_pieces(path)?,
+        false => read_text(path)?.parse().map_err(|cause| damaged(path, cause))?,
+    };
+    // Some files ask to cut and pad every text, MiniLM's to 128 tokens.
+    tokenizer.with_padding(None).with_truncation(None).map_err(|cause| damaged(path, cause))?;
+    tokenizer.set_encode_special_tokens(true);
+    Ok(tokenizer)
+}
+
+pub(crate) fn encode(tokenizer: &tokenizers::Tokenizer, text: &str) -> Result<Vec<u32>> {
+    let encoding = tokenizer.encode_fast(text, false);
+    Ok(encoding.map_err(|cause| Error::caused_by(ErrorKind::Model, cause))?.get_ids().to_vec())
 }
 
 /// BERT's tokenizer, from its list of a token a line.

@@ -3,7 +3,7 @@ use std::ops::Range;
 use mrcsum_nn::{Markers, Sequence};
 
 /// One input of the encoder: `[CLS] query [SEP] sentence [SEP] sentence [SEP]`, or as in BertSum,
-/// `[CLS] sentence [SEP] [CLS] sentence [SEP]`.
+/// `[CLS] sentence [SEP] [CLS] sentence [SEP]`, or as a pair, `[CLS] query [SEP] sentence sentence [SEP]`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Window {
     tokens: Vec<u32>,
@@ -49,6 +49,8 @@ pub struct WindowPlanner {
     /// What stands before each sentence, if anything.
     marker: Option<u32>,
     separator: u32,
+    /// Whether each sentence is closed by a separator, or only the last.
+    separates: bool,
     size: usize,
 }
 
@@ -71,7 +73,18 @@ impl WindowPlanner {
             pieces: Vec::new(),
             sentences: Vec::new(),
         };
-        Self { opening, marker: None, separator: markers.separator, size: size.max(Self::MIN_SIZE) }
+        Self {
+            opening,
+            marker: None,
+            separator: markers.separator,
+            separates: true,
+            size: size.max(Self::MIN_SIZE),
+        }
+    }
+
+    /// A planner of windows whose sentences run on, as a cross-encoder reads a query and a passage.
+    pub fn pairing(markers: Markers, query: &[u32], size: usize) -> Self {
+        Self { separates: false, ..Self::new(markers, query, size) }
     }
 
     /// A planner of windows with no query, in which a `[CLS]` stands just before each piece.
@@ -92,7 +105,8 @@ impl WindowPlanner {
 
     /// [`Self::plan`] for as much of `sentences` as fills `count` windows.
     pub fn plan_first(&self, sentences: &[Vec<u32>], count: usize) -> Vec<Window> {
-        let (room, extra) = (self.size - self.opening.tokens.len(), 1 + self.marker.iter().len());
+        let room = self.size - self.opening.tokens.len() - usize::from(!self.separates);
+        let extra = usize::from(self.separates) + self.marker.iter().len();
         let mut pieces: Vec<(usize, &[u32])> = (sentences.iter().enumerate())
             .flat_map(|(sentence, tokens)| {
                 let count = tokens.len().div_ceil(room - extra).max(1);
@@ -100,7 +114,8 @@ impl WindowPlanner {
                 (0..count).map(move |piece| (sentence, &tokens[cut(piece)..cut(piece + 1)]))
             })
             .collect();
-        let mut sizes: Vec<usize> = pieces.iter().map(|(_, tokens)| tokens.len() + extra).collect();
+        let mut sizes: Vec<usize> =
+            pieces.iter().map(|(_, tokens)| (tokens.len() + extra).max(1)).collect();
         if let Some(&end) = starts(&sizes, room).get(count) {
             pieces.truncate(end);
             sizes.truncate(end);
@@ -121,8 +136,10 @@ impl WindowPlanner {
             let start = window.tokens.len();
             window.pieces.push(start..start + tokens.len().max(1));
             window.sentences.push(sentence);
-            window.tokens.extend(tokens.iter().chain([&self.separator]));
+            window.tokens.extend(tokens);
+            window.tokens.extend((self.separates || tokens.is_empty()).then_some(self.separator));
         }
+        window.tokens.extend((!self.separates).then_some(self.separator));
         window
     }
 }

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use mrcsum_rouge::{Estimate, p_value};
 
-use crate::{Measurement, Method};
+use crate::{Answers, Measurement, Method};
 
 /// The measurements of several summarizers on the same documents.
 #[derive(Clone, Debug)]
@@ -34,6 +34,8 @@ pub struct Report {
     pub words: f64,
     /// Its speed, if every measurement has a time.
     pub documents_per_second: Option<f64>,
+    /// Its results on the documents that have a question and its evidence, if any has.
+    pub answers: Option<Answers>,
 }
 
 /// How far one summarizer is ahead of another on the same documents.
@@ -103,7 +105,11 @@ impl Comparison {
     }
 
     fn report(&self, index: usize) -> Report {
-        let ((model, all), (_, first)) = (&self.models[index], &self.models[0]);
+        let (model, every) = &self.models[index];
+        let scored =
+            |all: &[Measurement]| Vec::from_iter(all.iter().copied().filter(|one| one.is_scored));
+        let (all, first) = (&scored(every), &scored(&self.models[0].1));
+        let answers: Vec<_> = every.iter().filter_map(|one| one.answer).collect();
         let column = |all: &[Measurement], metric: usize| -> Vec<f64> {
             all.iter().map(|one| one.f1[metric]).collect()
         };
@@ -115,10 +121,10 @@ impl Comparison {
         };
         let difference =
             |metric| Difference::of(&column(all, metric), &column(first, metric), self.seed);
-        let seconds: Option<f64> = all.iter().map(|one| one.seconds).sum();
+        let seconds: Option<f64> = every.iter().map(|one| one.seconds).sum();
         Report {
             model: model.clone(),
-            documents: all.len(),
+            documents: every.len(),
             scores: std::array::from_fn(|metric| Estimate::of(&column(all, metric), self.seed)),
             difference: (index > 0).then(|| std::array::from_fn(difference)),
             extract_f1: agreements(all).map(|own| Estimate::of(&own, self.seed)),
@@ -127,7 +133,8 @@ impl Comparison {
                 .map(|(own, first)| Difference::of(&own, &first, self.seed)),
             sentences: mean(|one| one.sentences),
             words: mean(|one| one.words),
-            documents_per_second: seconds.filter(|&all| all > 0.0).map(|s| all.len() as f64 / s),
+            documents_per_second: seconds.filter(|&all| all > 0.0).map(|s| every.len() as f64 / s),
+            answers: (!answers.is_empty()).then(|| Answers::of(&answers, self.seed)),
         }
     }
 }

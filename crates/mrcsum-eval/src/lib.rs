@@ -10,11 +10,13 @@
 //! assert_eq!(comparison.reports()[1].scores[0].mean, 100.0);
 //! ```
 
+mod answers;
 mod comparison;
 pub mod html;
 mod measurement;
 mod method;
 
+pub use answers::{Answer, Answers};
 pub use comparison::{Comparison, Difference, Report};
 pub use measurement::Measurement;
 pub use method::Method;

@@ -2,11 +2,15 @@ use std::time::Duration;
 
 use mrcsum_rouge::Rouge;
 
+use crate::Answer;
+
 /// How one summarizer did on one document.
 #[derive(Clone, Copy, Debug)]
 pub struct Measurement {
     pub(crate) f1: [f64; 4],
     pub(crate) extract_f1: Option<f64>,
+    pub(crate) answer: Option<Answer>,
+    pub(crate) is_scored: bool,
     pub(crate) sentences: usize,
     pub(crate) words: usize,
     pub(crate) seconds: Option<f64>,
@@ -20,6 +24,8 @@ impl Measurement {
         Self {
             f1: rouge.score(reference, summary).all().map(|score| 100.0 * score.f1),
             extract_f1: None,
+            answer: None,
+            is_scored: true,
             sentences: summary.lines().filter(|line| !line.trim().is_empty()).count(),
             words: mrcsum_core::count_words(summary),
             seconds: None,
@@ -36,6 +42,18 @@ impl Measurement {
         let distinct = labelled.iter().collect::<std::collections::HashSet<_>>().len();
         let f1 = 200.0 * both as f64 / (selected.len() + distinct).max(1) as f64;
         Self { extract_f1: Some(f1), ..self }
+    }
+
+    /// Adds how well the summary answers a question.
+    #[must_use]
+    pub fn with_answer(self, answer: Answer) -> Self {
+        Self { answer: Some(answer), ..self }
+    }
+
+    /// Leaves it out of the means of ROUGE and of length, as for a question that nothing answers.
+    #[must_use]
+    pub fn without_reference(self) -> Self {
+        Self { is_scored: false, ..self }
     }
 
     /// Adds the wall time that the summary cost.

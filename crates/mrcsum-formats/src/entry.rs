@@ -4,8 +4,8 @@ use mrcsum_core::Result;
 
 use crate::documents::{self, Format};
 use crate::options::Options;
-use crate::record::Fields;
-use crate::{Pair, Record, invalid};
+use crate::record::{Fields, names};
+use crate::{Field, Pair, Record, invalid};
 
 /// A file or a record of a corpus, read but not yet parsed.
 #[derive(Clone, Debug)]
@@ -36,6 +36,20 @@ impl Entry {
     /// Its file, and its line or its number in a corpus: `news.jsonl:12`, `news.parquet#12`.
     pub fn place(&self) -> &str {
         &self.place
+    }
+
+    /// The id that its document would have, even if the rest of it cannot be parsed.
+    pub fn id(&self) -> String {
+        let fields = match &self.source {
+            Source::File(..) => None,
+            Source::Json(bytes) => Fields::parse(bytes.clone(), &self.options).ok(),
+            Source::Row(fields) => Some(fields.clone()),
+        };
+        let id = |mut fields: Fields| {
+            fields.rename(&names::find(&fields, Field::Id, &self.options).ok()??, "id");
+            fields.id(&self.place).ok()
+        };
+        fields.and_then(id).unwrap_or_else(|| self.place.clone())
     }
 
     /// Its size in bytes.

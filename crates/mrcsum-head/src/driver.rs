@@ -119,6 +119,10 @@ impl Driver {
 
     fn ranges(&self, reading: &Reading<'_>) -> Vec<Range<usize>> {
         let mut ranges = self.head.blocks(reading.document);
+        if self.parts.max_windows.is_none() && reading.kept_windows.is_some() {
+            let answer = reading.extract.first().unwrap_or(&0);
+            ranges.retain(|range| range.end > *answer);
+        }
         if self.parts.max_windows.or(reading.kept_windows).is_some() {
             ranges.truncate(1);
         }

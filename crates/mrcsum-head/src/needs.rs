@@ -22,6 +22,9 @@ pub struct Needs {
     pub features: Option<FeatureSet>,
     /// Whether it reads [`Plan::query`](crate::Plan::query), which summaries then name.
     pub query: bool,
+    /// Whether that query is the document's question, which the model then requires. Its scores are
+    /// validated by mean average precision, and calibrated to tell whether anything answers.
+    pub question: bool,
     /// Whether that query has topics.
     pub topics: bool,
     /// Whether it serves other scripts than the one that it was trained on.

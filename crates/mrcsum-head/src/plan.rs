@@ -122,12 +122,53 @@ impl<'a> Plan<'a> {
 
     /// Reads the block with the tokens of `query` at the start of each window.
     pub fn read_with_query(&mut self, query: &[u32]) -> Result<Windows> {
-        let size = self.driver.parts.window;
-        let (tokens, limit) = (query.len(), WindowPlanner::query_limit(size));
-        if tokens > limit {
-            self.warn(format!("only the first {limit} of the query's {tokens} tokens were read"));
+        self.check_query(query);
+        self.read_block(&WindowPlanner::new(
+            self.encoder()?.markers(),
+            query,
+            self.driver.parts.window,
+        ))
+    }
+
+    /// Reads the block as a cross-encoder does: a `question`, then sentences that run on, each section's
+    /// after its heading.
+    ///
+    /// A training run that limits the windows reads that many with an answer, and the one without whose
+    /// best sentence `resembles` one most. Windows then need not follow each other.
+    pub fn read_with_question(
+        &mut self,
+        question: &[u32],
+        resembles: impl Fn(usize) -> f32,
+    ) -> Result<Windows> {
+        self.check_query(question);
+        let (document, sentences) = (self.document(), self.sentences());
+        let mut tokens = self.tokens_of(sentences.clone())?;
+        for section in document.sections().iter().filter(|section| !section.sentences().is_empty())
+        {
+            let heading = section.heading().filter(|&heading| Some(heading) != document.title());
+            let first = section.sentences().start;
+            if let Some(heading) = heading.filter(|_| sentences.contains(&first)) {
+                tokens[first - sentences.start].splice(..0, self.tokenize(&format!("{heading}:"))?);
+            }
         }
-        self.read_block(&WindowPlanner::new(self.encoder()?.markers(), query, size))
+        let planner =
+            WindowPlanner::pairing(self.encoder()?.markers(), question, self.driver.parts.window);
+        let windows =
+            planner.plan_first(&tokens, self.driver.parts.max_windows.unwrap_or(usize::MAX));
+        let Some(most) = self.reading.kept_windows else { return self.take(windows) };
+
+        let own = |window: &Window| {
+            Vec::from_iter(window.sentences().iter().map(|at| sentences.start + at))
+        };
+        let answers =
+            |window: &Window| own(window).iter().any(|at| self.reading.extract.contains(at));
+        let lure =
+            |window: &Window| own(window).into_iter().map(&resembles).fold(f32::MIN, f32::max);
+        let (mut kept, others): (Vec<_>, Vec<_>) = windows.into_iter().partition(answers);
+        kept.truncate(most);
+        kept.extend(others.into_iter().max_by(|a, b| lure(a).total_cmp(&lure(b))));
+        kept.sort_by_key(|window| window.sentences().first().copied());
+        self.take(kept)
     }
 
     /// Reads any `sentences` of the document apart from the block, as [`Plan::read`] does.
@@ -165,6 +206,14 @@ impl<'a> Plan<'a> {
         self.driver.score_with(head, &reading, self.sentences())
     }
 
+    fn check_query(&mut self, query: &[u32]) {
+        let (tokens, limit) = (query.len(), WindowPlanner::query_limit(self.driver.parts.window));
+        if tokens > limit {
+            let what = if self.document().question().is_some() { "question" } else { "query" };
+            self.warn(format!("only the first {limit} of the {what}'s {tokens} tokens were read"));
+        }
+    }
+
     fn marking(&self) -> Result<WindowPlanner> {
         Ok(WindowPlanner::marking_sentences(self.encoder()?.markers(), self.driver.parts.window))
     }
@@ -181,11 +230,16 @@ impl<'a> Plan<'a> {
         let mut windows =
             planner.plan_first(&self.tokens_of(self.sentences())?, most.unwrap_or(usize::MAX));
         self.skipped = windows.split_off(kept.unwrap_or(usize::MAX).min(windows.len()));
+        self.take(windows)
+    }
+
+    /// Has `windows` encoded as the block's own, which then ends where they do.
+    fn take(&mut self, windows: Vec<Window>) -> Result<Windows> {
         let windows = self.add(windows);
         let (read, all) =
             (windows.owners().last().map_or(0, |last| last + 1), self.document().sentences().len());
         self.layout.sentences.end = self.layout.sentences.start + read;
-        if most.is_some() && read < all {
+        if self.driver.parts.max_windows.is_some() && read < all {
             self.warn(format!(
                 "the model's encoder.max_windows left the last {} of {all} sentences unread",
                 all - read

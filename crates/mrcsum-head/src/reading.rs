@@ -8,13 +8,14 @@ pub struct Reading<'a> {
     pub(crate) query: &'a Query,
     pub(crate) features: Option<Array2<f32>>,
     pub(crate) reference: Option<&'a str>,
+    pub(crate) extract: &'a [usize],
     pub(crate) kept_windows: Option<usize>,
 }
 
 impl<'a> Reading<'a> {
     /// A `document` and the `query` that guides its summary.
     pub fn new(document: &'a Document, query: &'a Query) -> Self {
-        Self { document, query, features: None, reference: None, kept_windows: None }
+        Self { document, query, features: None, reference: None, extract: &[], kept_windows: None }
     }
 
     /// Sets the standardized surface features, a row for each sentence.
@@ -28,5 +29,12 @@ impl<'a> Reading<'a> {
     #[must_use]
     pub fn with_reference(self, reference: &'a str, max_windows: Option<usize>) -> Self {
         Self { reference: Some(reference), kept_windows: max_windows, ..self }
+    }
+
+    /// Says which sentences of an example answer its question, so that their windows are among those
+    /// encoded.
+    #[must_use]
+    pub fn with_extract(self, extract: &'a [usize]) -> Self {
+        Self { extract, ..self }
     }
 }

@@ -47,12 +47,13 @@ pub struct Sequence {
     tokens: Vec<u32>,
     vectors: Option<(usize, Tensor)>,
     globals: Vec<usize>,
+    second_segment: Option<usize>,
 }
 
 impl Sequence {
     /// A sequence of these tokens, markers included.
     pub fn new(tokens: Vec<u32>) -> Self {
-        Self { tokens, vectors: None, globals: Vec::new() }
+        Self { tokens, vectors: None, globals: Vec::new(), second_segment: None }
     }
 
     /// Feeds the rows of `vectors`, `[count, width]`, in place of the embeddings of the tokens
@@ -70,6 +71,18 @@ impl Sequence {
         self.globals.sort_unstable();
         self.globals.dedup();
         self
+    }
+
+    /// Gives the tokens from `position` on the segment id 1, as BERT does the second text of a pair.
+    /// An encoder with one kind of segment passes over it.
+    #[must_use]
+    pub fn with_second_segment(self, position: usize) -> Self {
+        Self { second_segment: Some(position), ..self }
+    }
+
+    /// The position given to [`Sequence::with_second_segment`].
+    pub fn second_segment(&self) -> Option<usize> {
+        self.second_segment
     }
 
     /// Fails unless there are 1 to `max_tokens` tokens, and every position given is among them.

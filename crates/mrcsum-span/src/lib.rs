@@ -9,7 +9,7 @@
 //! ```
 //!
 //! [`MrcSum`] is all of it as a [`Head`](mrcsum_head::Head). [`SpanHead`] is its layers alone, which
-//! never see text or an encoder, only their vectors.
+//! never see text or an encoder, only their vectors. [`Focus`] is MRCSum for a user's own question.
 //!
 //! ```
 //! use mrcsum_nn::candle::{Device, Tensor};
@@ -27,6 +27,7 @@
 
 mod config;
 mod enrichment;
+mod focus;
 mod head;
 mod logits;
 mod matrix;
@@ -36,6 +37,7 @@ mod pooler;
 mod tokens;
 
 pub use config::{HeadConfig, HeadInputs};
+pub use focus::{Focus, FocusConfig};
 pub use head::SpanHead;
 pub use logits::SpanLogits;
 pub use model::MrcSum;

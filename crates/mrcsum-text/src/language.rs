@@ -19,6 +19,23 @@ pub fn is_english(document: &Document) -> bool {
     Language::of(document) == Language::English
 }
 
+/// Whether `document` and its question are both in English.
+///
+/// A question is too short for the detector alone. So one of three words or more is also taken for
+/// another language if it has no English stop word, and the document lacks most of its words.
+pub fn is_asked_in_english(document: &Document) -> bool {
+    let question = document.question().unwrap_or("");
+    let is_known = || {
+        let (words, text) = (question.to_lowercase(), document.text().to_lowercase());
+        let words: Vec<_> =
+            words.split(|c: char| !c.is_alphabetic()).filter(|w| w.len() > 2).collect();
+        words.len() < 3
+            || words.iter().any(|word| *word != "was" && stop_words::get("en").contains(word))
+            || 2 * words.iter().filter(|word| text.contains(*word)).count() >= words.len()
+    };
+    is_english(document) && is_english(&Document::from_sentences(&[question])) && is_known()
+}
+
 impl Language {
     pub(crate) fn of(document: &Document) -> Self {
         let sentences = document.sentences();

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use mrcsum_core::{Document, KoreanAnalyzer, TextRange, WordClass};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::korean::{KoreanRules, is_hangul, prefix_len};
 use crate::language::Language;
@@ -101,6 +101,19 @@ impl Terms {
     pub fn find(&self, text: &str) -> Vec<Option<usize>> {
         let mut found = Vec::new();
         for_each_word(text, |_, _, word| found.push(self.find_word(word)));
+        found
+    }
+
+    /// [`Terms::find`] with each word once, and whether it is a stop word.
+    pub(crate) fn find_distinct(&self, text: &str) -> Vec<(Option<usize>, bool)> {
+        let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+        for_each_word(text, |_, _, word| {
+            let (term, lexeme) = (self.find_word(word), self.lexicon.look_up(word));
+            let class = term.map_or(lexeme.class, |term| self.terms[term].class);
+            if seen.insert(term.ok_or(lexeme)) {
+                found.push((term, class == WordClass::Stop));
+            }
+        });
         found
     }
 

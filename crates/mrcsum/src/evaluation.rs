@@ -1,8 +1,11 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use mrcsum_core::{Document, Labeler, Length, Progress, Result, Silent, Summarizer};
-use mrcsum_eval::{Comparison, Measurement};
+use mrcsum_core::{
+    Document, Labeler, Length, Progress, Questions, Result, Silent, Summarizer, Summary,
+    TokenCounter,
+};
+use mrcsum_eval::{Answer, Comparison, Measurement};
 use mrcsum_formats::{Entry, Outputs, Record};
 use mrcsum_oracle::Greedy;
 use mrcsum_rouge::Rouge;
@@ -11,6 +14,9 @@ use rayon::prelude::*;
 use crate::batch::map_groups;
 
 /// Scores several systems on one corpus. Each is compared with the first.
+///
+/// A record needs a `summary`, or a `question` and the `extract` that answers it. Only the systems that
+/// take questions are asked it.
 ///
 /// ```
 /// use mrcsum::{Evaluation, Length, Model, formats::Reader};
@@ -27,6 +33,7 @@ pub struct Evaluation<'a> {
     systems: Vec<(String, System)>,
     length: Length,
     rouge: Rouge,
+    tokens: Option<Arc<dyn TokenCounter>>,
     progress: &'a dyn Progress,
 }
 
@@ -38,20 +45,44 @@ enum System {
     Outputs(Outputs),
 }
 
-/// A summary, and the indices of its sentences if it was extracted here.
-type Written = (String, Option<Vec<usize>>);
+/// A summary's text, the indices of its sentences if it was extracted here, and its scores if it has any.
+type Written = (String, Option<Vec<usize>>, Option<Summary>);
 
 /// A record, its place in the corpus, and the measurements of the systems so far.
 struct Row {
-    record: Record,
+    /// As it was read.
+    document: Document,
+    question: Option<String>,
+    reference: String,
+    extract: Result<Option<Vec<usize>>>,
     index: usize,
     measurements: Vec<Measurement>,
+}
+
+impl Row {
+    fn new(record: Record, index: usize) -> Result<Self> {
+        let asked = record.clone().asked().ok();
+        let question = asked.and_then(|asked| asked.document().question().map(String::from));
+        let reference = match question {
+            Some(_) => {
+                record.require_summary().map(String::from).or_else(|_| record.reference())?
+            }
+            None => record.require_summary()?.into(),
+        };
+        let (extract, document) = (record.extract(), record.into_document());
+        Ok(Self { document, question, reference, extract, index, measurements: Vec::new() })
+    }
+
+    /// The sentences that answer its question, if it has one and they are marked.
+    fn evidence(&self) -> Option<&[usize]> {
+        self.question.as_ref().and(self.extract.as_ref().ok()?.as_deref())
+    }
 }
 
 impl<'a> Evaluation<'a> {
     /// An evaluation of no system yet, at this `length`.
     pub fn new(length: Length) -> Self {
-        Self { systems: Vec::new(), length, rouge: Rouge::new(), progress: &Silent }
+        Self { systems: Vec::new(), length, rouge: Rouge::new(), tokens: None, progress: &Silent }
     }
 
     fn with(mut self, name: &str, system: System) -> Self {
@@ -82,6 +113,12 @@ impl<'a> Evaluation<'a> {
     #[must_use]
     pub fn with_rouge(self, rouge: Rouge) -> Self {
         Self { rouge, ..self }
+    }
+
+    /// Has a length in tokens counted by `counter`, in place of an estimate.
+    #[must_use]
+    pub fn with_token_counter(self, counter: Arc<dyn TokenCounter>) -> Self {
+        Self { tokens: Some(counter), ..self }
     }
 
     /// Reports the models' work to `progress`.
@@ -118,9 +155,11 @@ impl<'a> Evaluation<'a> {
     /// The systems take turns on a group, so that each is timed with all threads to itself.
     fn score(&self, first: usize, group: Vec<Result<Entry>>) -> Vec<Result<Row>> {
         let parse = |(index, entry): (usize, Result<Entry>)| {
-            let record = entry?.parse()?;
-            record.require_summary()?;
-            Ok(Row { record, index: first + index, measurements: Vec::new() })
+            let mut row = Row::new(entry?.parse()?, first + index)?;
+            if let Some(counter) = &self.tokens {
+                row.document = row.document.with_token_counter(counter.clone());
+            }
+            Ok(row)
         };
         let mut rows: Vec<Result<Row>> = group.into_par_iter().enumerate().map(parse).collect();
         for (_, system) in &self.systems {
@@ -130,12 +169,18 @@ impl<'a> Evaluation<'a> {
             let summaries: Vec<_> = rows.into_par_iter().with_max_len(1).map(summarize).collect();
             let time = started.elapsed() / summaries.iter().flatten().count().max(1) as u32;
             let measure = |summary: Result<(Written, Row)>| {
-                let ((text, selected), mut row) = summary?;
-                let mut one = Measurement::new(&self.rouge, row.record.require_summary()?, &text);
+                let ((text, selected, summary), mut row) = summary?;
+                let mut one = Measurement::new(&self.rouge, &row.reference, &text);
                 if let Some(selected) = selected {
-                    let labelled = row.record.extract()?;
+                    let labelled = row.extract.clone()?;
                     one = labelled.map_or(one, |labelled| one.with_extract(&selected, &labelled));
                     one = one.with_time(time);
+                }
+                if let Some((summary, evidence)) = summary.zip(row.evidence()) {
+                    one = one.with_answer(Answer::new(&summary, evidence));
+                }
+                if row.reference.is_empty() {
+                    one = one.without_reference();
                 }
                 row.measurements.push(one);
                 Ok(row)
@@ -146,27 +191,51 @@ impl<'a> Evaluation<'a> {
     }
 
     fn summarize(&self, system: &System, row: &Row) -> Result<Written> {
-        let document = row.record.document();
+        let document = &row.document;
         Ok(match system {
             System::Model(model) => {
-                let summary =
-                    model.summarize_with_progress(document, self.length, self.progress)?;
-                (summary.to_string(), Some(summary.indices()))
+                let summarize =
+                    |document| model.summarize_with_progress(document, self.length, self.progress);
+                let summary = match (model.questions(), &row.question) {
+                    (Questions::Never, Some(_)) => summarize(&document.clone().without_question())?,
+                    (Questions::Required, Some(question)) => {
+                        summarize(&document.clone().with_question(question))?
+                    }
+                    _ => summarize(document)?,
+                };
+                (summary.to_string(), Some(summary.indices()), Some(summary))
             }
             System::Oracle => {
-                let extract = self.greedy(document).label(document, row.record.require_summary()?);
-                let lines = extract.iter().map(|&index| document.sentences()[index].text());
-                (lines.collect::<Vec<_>>().join("\n"), Some(extract))
+                let extract = self.oracle(document, &row.reference)?;
+                (lines(document, &extract), Some(extract), None)
             }
-            System::Outputs(outputs) => (outputs.summary(document.id(), row.index)?.into(), None),
+            System::Outputs(outputs) => {
+                (outputs.summary(document.id(), row.index)?.into(), None, None)
+            }
         })
     }
 
-    fn greedy(&self, document: &Document) -> Greedy {
+    fn oracle(&self, document: &Document, reference: &str) -> Result<Vec<usize>> {
         let all = document.sentences().len();
-        match self.length {
-            Length::Words(words) => Greedy::new(all).with_max_words(words),
-            length => Greedy::new(length.sentences_of(all).unwrap_or(all)),
+        let mut greedy = Greedy::new(self.length.sentences_of(all).unwrap_or(all));
+        if let Length::Words(words) = self.length {
+            greedy = greedy.with_max_words(words);
         }
+        let mut extract = greedy.label(document, reference);
+        // Its last picks add least.
+        while let Length::Tokens(tokens) = self.length
+            && document.count_tokens(&lines(document, &extract))? > tokens
+        {
+            extract = if extract.len() > 1 {
+                Greedy::new(extract.len() - 1).label(document, reference)
+            } else {
+                Vec::new()
+            };
+        }
+        Ok(extract)
     }
+}
+
+fn lines(document: &Document, indices: &[usize]) -> String {
+    Vec::from_iter(indices.iter().map(|&index| document.sentences()[index].text())).join("\n")
 }

@@ -3,7 +3,7 @@
 use mrcsum_baselines::{Reranker, SideNet};
 use mrcsum_core::{Error, ErrorKind, Result};
 use mrcsum_head::{Blueprint, Head, Tables};
-use mrcsum_span::MrcSum;
+use mrcsum_span::{Focus, MrcSum};
 use mrcsum_tstr::Tstr;
 
 /// The name of a head's table, and what reads it.
@@ -19,7 +19,13 @@ pub(crate) struct Heads(Vec<Kind>);
 
 impl Default for Heads {
     fn default() -> Self {
-        Self(vec![kind::<Reranker>(), kind::<Tstr>(), kind::<SideNet>(), kind::<MrcSum>()])
+        Self(vec![
+            kind::<Reranker>(),
+            kind::<Tstr>(),
+            kind::<SideNet>(),
+            kind::<Focus>(),
+            kind::<MrcSum>(),
+        ])
     }
 }
 

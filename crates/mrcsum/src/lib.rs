@@ -19,14 +19,16 @@
 //! | to | see |
 //! |---|---|
 //! | read files and corpora | [`formats::Reader`], and [`Model::summarize_all`] or [`map_in_order`] to use all cores on them |
+//! | answer a question | [`Document::with_question`], and [`Document::join`] for several passages |
 //! | show progress, work offline, use your own encoder or query | [`Loader`] |
 //! | train a model | [`Recipe`] and [`Training`] |
 //! | write a head of your own | [`head`] |
 //! | measure summaries | [`Evaluation`] and [`rouge`] |
 //!
-//! The features `news`, `paper`, `multilingual` and `lite` embed those models, and `hub` downloads
-//! encoders. All are on by default. `html`, `pdf`, `docx` and `parquet` add those formats,
-//! `distilbert` and `modernbert` those encoders, and `cuda` and `metal` those GPUs: see [`Backend`].
+//! The features `news`, `paper`, `multilingual`, `lite`, `focus` and `focus-multilingual` embed those
+//! models, and `hub` downloads encoders. All are on by default. `html`, `pdf`, `docx` and `parquet`
+//! add those formats, `distilbert` and `modernbert` those encoders, and `cuda` and `metal` those
+//! GPUs: see [`Backend`].
 
 mod batch;
 mod classic;
@@ -50,9 +52,9 @@ pub use training::{Training, TrainingReport};
 
 pub use mrcsum_core::{
     BLOCK_SENTENCES, Document, DocumentBuilder, Embedder, Error, ErrorKind, Event, FreeLength,
-    Introduction, Keyword, KeywordExtractor, KoreanAnalyzer, Labeler, Length, Progress, Query,
-    QueryGenerator, Remedy, Result, ScoredSentence, Section, SectionKind, Selector, Sentence,
-    Silent, Summarizer, Summary, TextRange, WordClass,
+    Introduction, Keyword, KeywordExtractor, KoreanAnalyzer, Labeler, Length, Passage, Progress,
+    Query, QueryGenerator, Questions, Remedy, Result, ScoredSentence, Section, SectionKind,
+    Selector, Sentence, Silent, Summarizer, Summary, TextRange, TokenCounter, WordClass,
 };
 pub use mrcsum_nn::{Backend, Device, Kernels, Precision};
 pub use {

@@ -156,12 +156,15 @@ impl Model {
     ///
     /// | name | what it is |
     /// |---|---|
-    /// | `auto` | one of the next three, by each document's language and structure, loaded when first needed |
+    /// | `auto` | one of the next five, by each document's language, structure and question, loaded when first needed |
     /// | `news` | MRCSum for English articles; it downloads a 91 MB encoder once |
     /// | `paper` | TSTR for English papers; no download |
     /// | `multilingual` | MRCSum for Korean and other languages; it downloads a 480 MB encoder once |
+    /// | `focus` | MRCSum for questions in English; it downloads a 91 MB encoder once |
+    /// | `focus-multilingual` | the same for any language; it downloads a 480 MB encoder once |
     /// | `lite` | MRCSum's head on surface features alone: no download, and far faster |
     /// | `lead`, `lexrank`, `lsa`, `textrank` | the classic baselines |
+    /// | `bm25` | the baseline for questions |
     ///
     /// A folder that has one of these names is given as `./news`.
     pub fn load(name: impl AsRef<Path>) -> Result<Self> {

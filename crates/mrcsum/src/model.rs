@@ -2,9 +2,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use mrcsum_core::{
-    Document, Embedder, Error, ErrorKind, Length, Progress, Result, Summarizer, Summary,
+    Document, Embedder, Error, ErrorKind, Length, Progress, Questions, Result, Summarizer, Summary,
 };
-use mrcsum_formats::Entry;
+use mrcsum_formats::{Entry, Record};
 
 use crate::batch::map_in_order;
 use crate::pipeline::{Auto, Trained};
@@ -29,9 +29,20 @@ impl Model {
         self.summarize(&mrcsum_text::parse(text), length)
     }
 
-    /// Summarizes a document.
+    /// Summarizes a document, or answers its [question](Document::with_question). A model that takes
+    /// no question refuses one.
+    ///
+    /// ```
+    /// use mrcsum::{Length, Model};
+    ///
+    /// let document = mrcsum::text::parse("Gulls sat on the pier. The ferry leaves at noon.");
+    /// let asked = document.with_question("When does the ferry leave?");
+    /// let answer = Model::load("bm25")?.summarize(&asked, Length::Auto)?;
+    /// assert_eq!(answer.to_string(), "The ferry leaves at noon.");
+    /// # Ok::<(), mrcsum::Error>(())
+    /// ```
     pub fn summarize(&self, document: &Document, length: Length) -> Result<Summary> {
-        self.inner().summarize(document, length)
+        Summarizer::summarize(self, document, length)
     }
 
     /// Summarizes a corpus on all threads, in input order and in bounded memory. An entry that fails
@@ -58,9 +69,15 @@ impl Model {
     {
         let model = self.clone();
         map_in_order(entries, move |entry| {
-            let document = entry.parse()?.into_document();
+            let document = model.document_of(entry.parse()?)?;
             model.summarize(&document, length).map(|summary| (document, summary))
         })
+    }
+
+    /// The document of `record` as this model reads it: with the record's `question`, if it needs one.
+    pub fn document_of(&self, record: Record) -> Result<Document> {
+        Ok(if self.questions() == Questions::Required { record.asked()? } else { record }
+            .into_document())
     }
 
     /// The model's encoder, untuned, as an [`Embedder`], such as [`KeyBert`](mrcsum_query::KeyBert) needs.
@@ -100,7 +117,15 @@ impl Summarizer for Model {
         length: Length,
         progress: &dyn Progress,
     ) -> Result<Summary> {
+        if document.question().is_some() && self.questions() == Questions::Never {
+            let cause = format!("`{}` cannot take a question", self.name());
+            return Err(Error::new(ErrorKind::Setting, cause).at(document.id()));
+        }
         self.inner().summarize_with_progress(document, length, progress)
+    }
+
+    fn questions(&self) -> Questions {
+        self.inner().questions()
     }
 }
 

@@ -66,6 +66,8 @@ pub(crate) struct DataConfig {
     pub(crate) oracle_sentences: usize,
     /// The share of titled documents that are trained with their title-like query.
     pub(crate) title_dropout: f64,
+    /// The share of questions that are trained as if their text had none of their words.
+    pub(crate) overlap_dropout: f64,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -73,6 +75,8 @@ pub(crate) struct DataConfig {
 pub(crate) struct ValidationConfig {
     pub(crate) sentences: usize,
     pub(crate) metric: Metric,
+    /// The share of questions for which the free length is to keep a sentence of evidence.
+    pub(crate) recall: f64,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -118,13 +122,14 @@ impl Default for DataConfig {
             temperature: Beam::TEMPERATURE,
             oracle_sentences: 3,
             title_dropout: 0.0,
+            overlap_dropout: 0.0,
         }
     }
 }
 
 impl Default for ValidationConfig {
     fn default() -> Self {
-        Self { sentences: 3, metric: Metric::Sum }
+        Self { sentences: 3, metric: Metric::Sum, recall: 0.9 }
     }
 }
 
@@ -168,11 +173,14 @@ impl Recipe {
         tables.design(None)?;
         tables.training.validate()?;
         let Contents { data, validation, .. } = &tables;
-        if !(0.0..=1.0).contains(&data.title_dropout) {
-            return Err(invalid("data.title_dropout must be from 0 to 1"));
-        }
-        if !(0.0..=1.0).contains(&data.temperature) {
-            return Err(invalid("data.temperature must be from 0 to 1"));
+        let shares = [
+            ("data.title_dropout", data.title_dropout),
+            ("data.overlap_dropout", data.overlap_dropout),
+            ("data.temperature", data.temperature),
+            ("validation.recall", validation.recall),
+        ];
+        if let Some((name, _)) = shares.iter().find(|(_, share)| !(0.0..=1.0).contains(share)) {
+            return Err(invalid(&format!("{name} must be from 0 to 1")));
         }
         if data.max_windows.is_some() && tables.encoder.is_none() {
             return Err(invalid("data.max_windows is a setting of a model with an encoder"));

@@ -1,6 +1,6 @@
 //! A head from outside the workspace's crates, and encoders from outside ours.
 
-#[allow(dead_code, unreachable_pub, reason = "it is a program of its own")]
+#[allow(dead_code, unreachable_pub, clippy::print_stdout, reason = "it is a program of its own")]
 #[path = "../../../examples/own_head.rs"]
 mod example;
 

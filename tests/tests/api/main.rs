@@ -8,6 +8,7 @@ mod heads;
 mod keybert;
 mod languages;
 mod model_folders;
+mod questions;
 mod released;
 mod selection;
 mod shipped;

@@ -39,6 +39,7 @@ fn version_1_models_give_the_scores_that_they_gave() {
     assert_gives_its_scores("", "labels.jsonl");
     assert_gives_its_scores("tstr-", "tstr-labels.jsonl");
     assert_gives_its_scores("tokens-", "labels.jsonl");
+    assert_gives_its_scores("focus-", "focus-labels.jsonl");
 }
 
 fn assert_gives_its_scores(kind: &str, labels: &str) {
@@ -50,14 +51,16 @@ fn assert_gives_its_scores(kind: &str, labels: &str) {
         .map(|entry| entry.unwrap().parse().unwrap())
         .collect();
     assert_eq!(documents.len(), rows.lines().count());
-    for (record, row) in documents.iter().zip(rows.lines()) {
+    for (record, row) in documents.into_iter().zip(rows.lines()) {
         let row: serde_json::Value = serde_json::from_str(row).unwrap();
-        let summary = model.summarize(record.document(), Length::Auto).unwrap();
+        assert_eq!(record.extract().unwrap().as_ref().map(Vec::len), Some(1));
+        let summary = model.summarize(&model.document_of(record).unwrap(), Length::Auto).unwrap();
         assert_eq!(
             (summary.query(), Some(&*summary.to_string())),
             (row["query"].as_str(), row["summary"].as_str())
         );
-        assert_eq!(record.extract().unwrap().as_ref().map(Vec::len), Some(1));
+        let answered = row["answered"].as_f64().unwrap_or(-1.0);
+        assert!((summary.answered().map_or(-1.0, f64::from) - answered).abs() < 1e-4);
         for (index, sentence) in summary.sentences().iter().enumerate() {
             assert!(
                 (f64::from(sentence.score()) - row["sentences"][index]["score"].as_f64().unwrap())

@@ -1,6 +1,6 @@
 //! The embedded models. Tests that download an encoder run only when asked for.
 
-use mrcsum::{Length, Model};
+use mrcsum::{Length, Model, Summary};
 use mrcsum_tests::{ARTICLE, KOREAN, TEXT4};
 use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
@@ -84,11 +84,16 @@ fn news_summarizes_the_sample() {
     assert_summarizes_the_sample("news");
 }
 
+/// Only its last sentence, the 151st, says anything.
+fn dull_text() -> String {
+    let text: String = (1..=150).map(|n| format!("Shelf {n} holds spare bolts. ")).collect();
+    text + "A gas leak closed the plant."
+}
+
 #[test]
 #[ignore = "downloads all-MiniLM-L6-v2"]
 fn news_favours_what_the_title_asks_for_past_the_first_window() {
-    let text: String = (1..=150).map(|n| format!("Shelf {n} holds spare bolts. ")).collect();
-    let document = mrcsum::text::parse(&(text + "A gas leak closed the plant."));
+    let document = mrcsum::text::parse(&dull_text());
     let model = Model::load("news").unwrap();
     let [asked, unasked] = ["Gas leak closes plant", "Ferry fares rise again"].map(|title| {
         let summary = model.summarize(&document.clone().with_title(title), Length::Auto).unwrap();
@@ -117,5 +122,36 @@ fn auto_hands_other_languages_to_multilingual_from_any_thread() {
     for summary in &found[2..] {
         let selected: Vec<_> = summary.sentences().iter().map(|one| one.is_selected()).collect();
         assert_eq!(selected, [true, false, false, true], "{summary}");
+    }
+}
+
+fn ask(model: &Model, text: &str, question: &str) -> Summary {
+    model.summarize(&mrcsum::text::parse(text).with_question(question), Length::Auto).unwrap()
+}
+
+#[test]
+#[ignore = "downloads ms-marco-MiniLM-L6-v2"]
+fn focus_finds_an_answer_wherever_it_stands_or_says_that_there_is_none() {
+    let model = Model::load("auto").unwrap();
+    let cost = ask(&model, ARTICLE, "How much money will it take to fix the damage?");
+    assert!(cost.model() == "focus" && cost.to_string().contains("2.4 million"), "{cost}");
+    let none = ask(&model, ARTICLE, "Who composed The Magic Flute?");
+    assert!(none.to_string().is_empty() && none.answered().unwrap() < 0.5, "{none}");
+    let late = ask(&model, &dull_text(), "Gas leak closes plant");
+    assert_eq!(late.sentences()[150].rank(), 1);
+}
+
+#[test]
+#[ignore = "downloads mmarco-mMiniLMv2-L12-H384-v1"]
+fn a_question_in_one_language_is_answered_from_a_text_in_another() {
+    let model = Model::load("auto").unwrap();
+    for (text, question, answer) in [
+        (KOREAN, "개관식은 몇 시에 열리나?", "10시"),
+        (KOREAN, "What time is the opening ceremony?", "10시"),
+        (ARTICLE, "Wie viel werden die Reparaturen voraussichtlich kosten?", "2.4 million"),
+    ] {
+        let found = ask(&model, text, question);
+        assert_eq!(found.model(), "focus-multilingual");
+        assert!(found.to_string().contains(answer), "{question}: {found}");
     }
 }

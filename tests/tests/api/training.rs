@@ -327,7 +327,9 @@ fn the_committed_recipes_are_valid() {
     let recipes: Vec<_> = fixture("../../docs/recipes")
         .read_dir()
         .unwrap()
-        .map(|file| mrcsum::Recipe::read(file.unwrap().path()).unwrap())
+        .map(|file| file.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|extension| extension == "toml"))
+        .map(|path| mrcsum::Recipe::read(path).unwrap())
         .collect();
     assert!(recipes.len() >= 2);
 }

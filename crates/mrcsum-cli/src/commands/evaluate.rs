@@ -1,12 +1,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use mrcsum::eval::{Comparison, Difference, Report, html};
+use mrcsum::eval::{Answers, Comparison, Difference, Report, html};
 use mrcsum::rouge::{Estimate, Scores};
 use mrcsum::{Evaluation, Loader};
 
 use super::{print, printable};
-use crate::args::{Format, InputFlags, LengthFlags, QueryFlags, RougeFlags};
+use crate::args::{Format, InputFlags, LengthFlags, QueryFlags, QuestionField, RougeFlags};
 use crate::compute::InferenceFlags;
 use crate::console::Console;
 use crate::destination::check_apart;
@@ -16,7 +16,7 @@ use crate::stop::Outcome;
 
 #[derive(Args)]
 pub(crate) struct Options {
-    /// A corpus or a folder whose records have a summary; - is standard input
+    /// A corpus or a folder whose records have a summary, or a question and its extract; - is standard input
     corpus: PathBuf,
     /// A model, `oracle`, or a file of another system's summaries; repeat it to compare others with the first
     #[arg(long = "model", short, visible_alias = "outputs", value_name = "MODEL", required = true)]
@@ -25,6 +25,8 @@ pub(crate) struct Options {
     length: LengthFlags,
     #[command(flatten)]
     query: QueryFlags,
+    #[command(flatten)]
+    question: QuestionField,
     #[command(flatten)]
     rouge: RougeFlags,
     /// The seed of the intervals and the tests
@@ -46,7 +48,8 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
-    let (length, reader) = (options.length.length()?, options.input.reader()?);
+    let (length, reader) =
+        (options.length.length()?, options.question.add_to(options.input.reader()?));
     let read: Vec<_> =
         options.models.iter().map(PathBuf::from).chain([options.corpus.clone()]).collect();
     options.output.iter().try_for_each(|output| check_apart(output, &read))?;
@@ -55,6 +58,9 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let downloads = console.downloads();
     let mut evaluation =
         Evaluation::new(length).with_rouge(options.rouge.scorer()).with_progress(&downloads);
+    if let Some(counter) = options.length.token_counter(console)? {
+        evaluation = evaluation.with_token_counter(counter);
+    }
     for name in &options.models {
         // A built-in name has no dot, and comes before a file of that name.
         let is_file = name.contains(['.', '/', '\\']) && Path::new(name).is_file();
@@ -74,7 +80,7 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
         return Ok(());
     }
     let text = match options.format {
-        Format::Text => printable(&table(&comparison)),
+        Format::Text => printable(&(answers(&comparison) + &table(&comparison))),
         Format::Json => {
             let method = comparison.method();
             comparison.reports().iter().map(|report| json::report(report, &method)).collect()
@@ -89,6 +95,27 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
         }
         None => print(console, &text),
     }
+}
+
+/// The table for a corpus of questions, and nothing for another.
+fn answers(comparison: &Comparison) -> String {
+    let reports = comparison.reports();
+    let rows: Vec<(&str, Answers)> =
+        reports.iter().filter_map(|report| Some((&*report.model, report.answers?))).collect();
+    let Some((_, first)) = rows.first() else { return String::new() };
+    let width = rows.iter().map(|(name, _)| name.chars().count()).fold("model".len(), usize::max);
+    let row = |name: &str, cells: [String; 6]| {
+        format!("{name:<width$}{}\n", cells.map(|cell| format!("{cell:>15}")).concat())
+    };
+    let mut table = row("model", first.cells().map(|(heading, _)| heading.into()));
+    table.extend(
+        rows.iter().map(|(name, answers)| row(name, answers.cells().map(|(_, cell)| cell))),
+    );
+    table
+        + &format!(
+            "questions: {} with an answer, {} without\n\n",
+            first.answerable, first.unanswerable
+        )
 }
 
 fn table(comparison: &Comparison) -> String {

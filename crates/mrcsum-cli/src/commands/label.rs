@@ -9,7 +9,7 @@ use mrcsum::oracle::{Beam, Greedy, IntroGuided, Soft};
 
 use crate::args::InputFlags;
 use crate::console::Console;
-use crate::destination::{OutputFlags, Piece, check_apart};
+use crate::destination::{Errors, OutputFlags, Piece, check_apart};
 use crate::inputs::entries;
 use crate::stop::Outcome;
 
@@ -59,14 +59,14 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let run = || Ok([command, settings.clone(), options.input.settings()].concat());
     let (destination, entries) = options.output.open(run, entries, console)?;
     let [records, unlabelled] = [0, 0].map(AtomicUsize::new);
-    destination.fill(entries, [""; 2], console, |entry: Entry| {
+    destination.fill(entries, [""; 2], Errors::Stderr, console, |entry: Entry| {
         let record = entry.parse()?;
         let (document, summary) = (record.document(), record.require_summary()?);
         let (extract, targets) = labeler.label_with_targets(document, summary);
         records.fetch_add(1, Ordering::Relaxed);
         unlabelled.fetch_add(extract.is_empty().into(), Ordering::Relaxed);
         let text = record.to_labelled_json(&extract, targets.as_deref(), &settings) + "\n";
-        Ok(Piece { id: document.id().into(), text, warnings: Vec::new() })
+        Ok(Piece { id: document.id().into(), text, warnings: Vec::new(), notice: None })
     })?;
     let [records, unlabelled] = [records, unlabelled].map(AtomicUsize::into_inner);
     console

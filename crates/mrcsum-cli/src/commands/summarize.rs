@@ -3,13 +3,15 @@ use std::path::PathBuf;
 use clap::Args;
 use mrcsum::eval::html;
 use mrcsum::formats::Entry;
-use mrcsum::{Document, Loader, Progress, QueryKind, Summarizer, Summary};
+use mrcsum::{
+    Document, Loader, Progress, QueryKind, Questions, ScoredSentence, Summarizer, Summary,
+};
 
 use super::printable;
-use crate::args::{Format, InputFlags, LengthFlags, QueryFlags, setting};
+use crate::args::{Format, InputFlags, LengthFlags, QueryFlags, QuestionField, setting};
 use crate::compute::InferenceFlags;
 use crate::console::Console;
-use crate::destination::{Destination, OutputFlags, Piece, check_apart};
+use crate::destination::{Destination, Errors, OutputFlags, Piece, check_apart};
 use crate::inputs::{entries, has_several};
 use crate::json;
 use crate::stop::{Outcome, Stop};
@@ -19,7 +21,8 @@ pub(crate) struct Options {
     /// Documents, corpora or folders; - is standard input [default: -]
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// auto, news, paper, multilingual, lite, lead, lexrank, lsa, textrank, or a model folder
+    /// auto, news, paper, multilingual, lite, lead, lexrank, lsa, textrank, or a model folder; for
+    /// questions, focus, focus-multilingual or bm25
     #[arg(long, short, default_value = "auto")]
     model: String,
     /// The title that guides the summary, in place of the document's own
@@ -27,8 +30,19 @@ pub(crate) struct Options {
     title: Option<String>,
     #[command(flatten)]
     query: QueryFlags,
+    /// Keep the sentences that answer this
+    #[arg(long, value_name = "TEXT", conflicts_with_all = ["question_field", "query"])]
+    question: Option<String>,
+    #[command(flatten)]
+    question_field: QuestionField,
     #[command(flatten)]
     length: LengthFlags,
+    /// The key of an object in each record with its own sentences, words, tokens, ratio or threshold
+    #[arg(long, value_name = "NAME")]
+    options_field: Option<String>,
+    /// Where a failed record's error goes
+    #[arg(long, value_enum, default_value_t = Errors::Stderr)]
+    errors: Errors,
     /// How to print the result
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
@@ -50,30 +64,46 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let length = options.length.length()?;
     let query = options.query.kind();
     let loader = query.into_iter().fold(options.inference.loader(console)?, Loader::with_query);
-    if options.title.is_some() && query.is_some_and(|kind| kind != QueryKind::Title) {
-        return Err(Stop::Usage("--title has no effect under that --query".into()));
-    }
-    if options.with_text && options.format != Format::Json {
-        return Err(Stop::Usage("--with-text needs --format json".into()));
-    }
+    options.check()?;
     (options.output.output.iter().chain(&options.output_dir))
         .try_for_each(|output| check_apart(output, &options.inputs))?;
+    let reader = options.question_field.add_to(options.input.reader()?);
     let (several, entries) =
-        has_several(entries(options.input.reader()?, &options.inputs, console), &options.inputs);
+        has_several(entries(reader, &options.inputs, console), &options.inputs);
     let mut entries = entries.peekable();
     // A mistyped name should not cost a download, nor empty the output file.
-    if let Some(Err(error)) = entries.next_if(|entry| !several && entry.is_err()) {
+    let is_fatal = !several && options.errors == Errors::Stderr;
+    if let Some(Err(error)) = entries.next_if(|entry| is_fatal && entry.is_err()) {
         return Err(error.into());
     }
     let model = loader.load(&options.model)?;
+    let is_asked = options.question.is_some() || options.question_field.question_field.is_some();
+    if is_asked && model.questions() == Questions::Never {
+        let cause =
+            "cannot take a question: leave out --model, or give one that answers, such as bm25";
+        return Err(Stop::Usage(format!("`{}` {cause}", options.model)));
+    }
+    let counter = options.length.token_counter(console)?;
     console.clear();
     let settings = || {
+        let mut checksum = format!("{:.16}", loader.checksum(&options.model)?);
+        if is_asked && options.model == "auto" {
+            // That of `auto` covers only the models that summarize, as stored journals expect.
+            for model in ["focus", "focus-multilingual"] {
+                checksum += &loader.checksum(model)?[..16];
+            }
+        }
         let mut settings = vec![
             ("the command", "summarize".into()),
-            ("the checksum of --model", format!("{:.16}", loader.checksum(&options.model)?)),
+            ("the checksum of --model", checksum),
             ("the length", format!("{length:?}")),
             ("--query", format!("{:?}", query.unwrap_or(QueryKind::Title))),
             ("--title", setting(&options.title)),
+            ("--question", setting(&options.question)),
+            ("--question-field", setting(&options.question_field.question_field)),
+            ("--options-field", setting(&options.options_field)),
+            ("--budget-tokenizer", options.length.tokenizer_setting()),
+            ("--errors", format!("{:?}", options.errors)),
             ("--format", options.extension().into()),
             ("--with-text", options.with_text.to_string()),
             ("the arithmetic", options.inference.arithmetic()),
@@ -90,20 +120,63 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let downloads = console.downloads();
     let progress: &dyn Progress = if several { &downloads } else { console };
     let frame = if options.format == Format::Html { [html::START, html::END] } else { [""; 2] };
-    destination.fill(entries, frame, console, |entry: Entry| {
-        let document = entry.parse()?.into_document();
-        let document =
-            options.title.iter().fold(document, |document, title| document.with_title(title));
-        let summary = model.summarize_with_progress(&document, length, progress)?;
+    destination.fill(entries, frame, options.errors, console, |entry: Entry| {
+        let record = entry.parse()?;
+        let own = options.options_field.as_ref().map(|name| record.length(name)).transpose()?;
+        let mut document = match &options.question {
+            Some(question) => record.into_document().with_question(question),
+            None => model.document_of(record)?,
+        };
+        if let Some(title) = &options.title {
+            document = document.with_title(title);
+        }
+        if let Some(counter) = &counter {
+            document = document.with_token_counter(counter.clone());
+        }
+        let summary =
+            model.summarize_with_progress(&document, own.flatten().unwrap_or(length), progress)?;
+        let is_silent = options.format == Format::Text && summary.selected().next().is_none();
         Ok(Piece {
             id: document.id().into(),
             text: options.render(&document, &summary, several),
             warnings: summary.warnings().to_vec(),
+            notice: is_silent.then_some(match summary.answered() {
+                Some(_) => "nothing here answers it",
+                None => "no sentence reaches the threshold",
+            }),
         })
     })
 }
 
+/// A sentence a line, each after its passage's id if it has one.
+fn lines(summary: &Summary) -> String {
+    let line = |sentence: &ScoredSentence| match sentence.source() {
+        Some(source) => format!("[{source}] {}\n", sentence.text()),
+        None => format!("{}\n", sentence.text()),
+    };
+    summary.selected().map(line).collect()
+}
+
 impl Options {
+    fn check(&self) -> Outcome {
+        let problem = if self.title.is_some()
+            && self.query.kind().is_some_and(|kind| kind != QueryKind::Title)
+        {
+            "--title has no effect under that --query"
+        } else if self.with_text && self.format != Format::Json {
+            "--with-text needs --format json"
+        } else if self.question.as_ref().is_some_and(|question| question.trim().is_empty()) {
+            "--question is empty"
+        } else if self.errors == Errors::Inline
+            && (self.format != Format::Json || self.output_dir.is_some())
+        {
+            "--errors inline needs --format json, and no --output-dir"
+        } else {
+            return Ok(());
+        };
+        Err(Stop::Usage(problem.into()))
+    }
+
     fn extension(&self) -> &'static str {
         match self.format {
             Format::Text => "txt",
@@ -119,9 +192,9 @@ impl Options {
             Format::Html if has_own_file => html::page(&html::summary(document, summary)),
             Format::Html => html::summary(document, summary),
             Format::Text if several && !has_own_file => {
-                printable(&format!("==> {} <==\n{summary}\n\n", document.id()))
+                printable(&format!("==> {} <==\n{}\n", document.id(), lines(summary)))
             }
-            Format::Text => printable(&format!("{summary}\n")),
+            Format::Text => printable(&lines(summary)),
         }
     }
 }

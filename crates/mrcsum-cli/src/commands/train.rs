@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::Args;
 use mrcsum::{Recipe, Training, TrainingReport};
 
-use crate::args::InputFlags;
+use crate::args::{InputFlags, QuestionField};
 use crate::compute::EncoderFlags;
 use crate::console::Console;
 use crate::stop::Outcome;
@@ -31,6 +31,8 @@ pub(crate) struct Options {
     #[arg(long, value_name = "DIR")]
     cache: Option<PathBuf>,
     #[command(flatten)]
+    question: QuestionField,
+    #[command(flatten)]
     encoder: EncoderFlags,
     #[command(flatten)]
     input: InputFlags,
@@ -42,7 +44,7 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
         .iter()
         .fold(Recipe::read(&options.recipe)?, |recipe, init| recipe.with_init(init));
     let training = Training::new(recipe, &options.train, &options.validation)
-        .with_reader(options.input.reader()?)
+        .with_reader(options.question.add_to(options.input.reader()?))
         .with_backend(options.encoder.backend()?)
         .with_resume(options.resume)
         .with_progress(console);

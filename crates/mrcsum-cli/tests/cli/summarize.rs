@@ -23,11 +23,11 @@ fn json_lists_every_sentence_with_byte_offsets() {
     let rows =
         sandbox.run("summarize a.txt --model lead --sentences 1 --format json").ends(0, &[]).rows();
     let sentences = json!([
-        {"index": 0, "text": "Café prices rose.", "start": 0, "end": 18, "score": 1.0, "rank": 1, "selected": true, "section": null, "supports": null},
-        {"index": 1, "text": "물가가 올랐다.", "start": 19, "end": 40, "score": 0.5, "rank": 2, "selected": false, "section": null, "supports": null},
-        {"index": 2, "text": "Rents fell.", "start": 41, "end": 52, "score": 0.33333334, "rank": 3, "selected": false, "section": null, "supports": null},
+        {"index": 0, "text": "Café prices rose.", "start": 0, "end": 18, "score": 1.0, "rank": 1, "selected": true, "section": null, "supports": null, "source": null},
+        {"index": 1, "text": "물가가 올랐다.", "start": 19, "end": 40, "score": 0.5, "rank": 2, "selected": false, "section": null, "supports": null, "source": null},
+        {"index": 2, "text": "Rents fell.", "start": 41, "end": 52, "score": 0.33333334, "rank": 3, "selected": false, "section": null, "supports": null, "source": null},
     ]);
-    let expected = json!({"id": "a.txt", "model": "lead", "title": null, "query": null, "summary": "Café prices rose.", "sentences": sentences, "warnings": []});
+    let expected = json!({"id": "a.txt", "model": "lead", "title": null, "query": null, "answered": null, "summary": "Café prices rose.", "sentences": sentences, "warnings": []});
     assert_eq!(rows, [expected]);
 }
 

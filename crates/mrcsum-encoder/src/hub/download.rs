@@ -6,11 +6,16 @@ use std::path::{Path, PathBuf};
 use mrcsum_core::{Error, Event, Progress, Result, write_bytes_atomically};
 
 use super::client::Client;
-use super::{Repository, is_intact, unavailable};
+use super::{Part, Repository, is_intact, unavailable};
 use crate::{checkpoint, config, tokenizer};
 
 impl Repository {
-    pub(super) fn download(&self, root: &Path, progress: &dyn Progress) -> Result<PathBuf> {
+    pub(super) fn download(
+        &self,
+        part: Part,
+        root: &Path,
+        progress: &dyn Progress,
+    ) -> Result<PathBuf> {
         let client = Client::new(&self.id, progress)?;
         let _turn = take_turn(root, progress)?;
         let commit = match self.known_commit(root) {
@@ -35,11 +40,16 @@ impl Repository {
             }
             Err(unavailable(format!("the hub has no {} for it (404)", names.join(" or "))))
         };
-        fetch_first(&[config::FILE])?;
+        if part == Part::Encoder {
+            fetch_first(&[config::FILE])?;
+        }
         if !fetch(tokenizer::JSON)? {
             // First, since the vocabulary alone passes for a whole tokenizer.
             fetch(tokenizer::OPTIONS)?;
             fetch_first(&[tokenizer::VOCABULARY, tokenizer::JSON])?;
+        }
+        if part == Part::Tokenizer {
+            return Ok(snapshot);
         }
         let entry = match checkpoint::entry(&snapshot) {
             Ok(entry) => fetch_first(&[entry])?,

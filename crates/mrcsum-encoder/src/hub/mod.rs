@@ -14,6 +14,13 @@ use std::path::{Path, PathBuf};
 
 use mrcsum_core::{Error, ErrorKind, Progress, Result};
 
+/// What is wanted of a repository.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Part {
+    Encoder,
+    Tokenizer,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Repository {
     id: String,
@@ -38,12 +45,15 @@ impl Repository {
         &self.id
     }
 
-    pub(crate) fn locate(&self, progress: &dyn Progress) -> Result<PathBuf> {
+    pub(crate) fn locate(&self, part: Part, progress: &dyn Progress) -> Result<PathBuf> {
         let root = cache()?.join(format!("models--{}", self.id.replace('/', "--")));
         let snapshot = self.known_commit(&root).map(|commit| root.join("snapshots").join(commit));
         let is_whole = |folder: &PathBuf| {
-            crate::source::files(folder)
-                .is_ok_and(|files| files.iter().all(|name| is_intact(&folder.join(name))))
+            let files = match part {
+                Part::Encoder => crate::source::files(folder),
+                Part::Tokenizer => crate::tokenizer::entry(folder).map(|name| vec![name.into()]),
+            };
+            files.is_ok_and(|files| files.iter().all(|name| is_intact(&folder.join(name))))
         };
         if let Some(snapshot) = snapshot.filter(is_whole) {
             return Ok(snapshot);
@@ -53,10 +63,13 @@ impl Repository {
         let fetched = if variable("HF_HUB_OFFLINE").is_some_and(is_on) {
             Err(unavailable(format!("it is not in {}, and HF_HUB_OFFLINE is set", root.display())))
         } else {
-            self.download(&root, progress)
+            self.download(part, &root, progress)
         };
         fetched.map_err(|error| match error.kind() {
             ErrorKind::Cancelled => error,
+            _ if part == Part::Tokenizer => {
+                error.at(format_args!("cannot fetch the tokenizer of {}", self.id))
+            }
             _ => error.at(format_args!("cannot fetch the encoder {}", self.id)),
         })
     }
@@ -70,7 +83,7 @@ impl Repository {
     }
 
     #[cfg(not(feature = "hub"))]
-    fn download(&self, root: &Path, _: &dyn Progress) -> Result<PathBuf> {
+    fn download(&self, _: Part, root: &Path, _: &dyn Progress) -> Result<PathBuf> {
         Err(unavailable(format!("it is not in {}, and the `hub` feature is off", root.display())))
     }
 }

@@ -60,6 +60,18 @@ impl Expected {
 }
 
 #[test]
+fn a_second_segment_equals_transformers_and_is_its_sequences_alone() -> Result<()> {
+    let encoder = bert(Tuning::Frozen, &Params::new());
+    let expected = Expected::read("bert", &encoder);
+    let [single] = expected.batch.clone();
+    let states =
+        encoder.encode(&[single.clone().with_second_segment(9), single], Pass::INFERENCE)?;
+    let both = Tensor::cat(&[expected.tensor("paired"), expected.tensor("states")], 0)?;
+    assert_close("segments", &states, &both, 1e-5);
+    Ok(())
+}
+
+#[test]
 fn tokens_states_and_gradients_equal_transformers() -> Result<()> {
     for backbone in BACKBONES {
         let params = Params::new().with_trainable(true);

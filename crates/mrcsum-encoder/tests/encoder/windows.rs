@@ -10,9 +10,11 @@ proptest! {
         sentences in prop::collection::vec(prop::collection::vec(10..99u32, 0..70), 1..20),
         query in prop::collection::vec(10..99u32, 1..20),
         size in 16..64usize,
+        is_pair: bool,
     ) {
         let mut read = vec![Vec::<u32>::new(); sentences.len()];
-        for window in WindowPlanner::new(Markers::new(1, 2, None), &query, size).plan(&sentences) {
+        let planner = if is_pair { WindowPlanner::pairing } else { WindowPlanner::new };
+        for window in planner(Markers::new(1, 2, None), &query, size).plan(&sentences) {
             let tokens = window.tokens();
             prop_assert!(tokens.len() <= size && tokens[0] == 1 && tokens.last() == Some(&2));
             prop_assert_eq!(&tokens[window.query()], &query[..query.len().min(size / 4)]);
@@ -44,4 +46,12 @@ fn each_sentence_has_a_marker_with_global_attention() {
         windows.iter().map(|window| window.sentences()).collect::<Vec<_>>(),
         [&[0, 1][..], &[2], &[2]]
     );
+}
+
+#[test]
+fn a_pair_has_one_separator_after_each_of_its_texts() {
+    let windows =
+        WindowPlanner::pairing(Markers::new(1, 2, None), &[7], 16).plan(&[vec![8, 8], vec![9]]);
+    assert_eq!(windows[0].tokens(), [1, 7, 2, 8, 8, 9, 2]);
+    assert_eq!(windows[0].pieces(), [3..5, 5..6]);
 }

@@ -2,7 +2,7 @@ use html_escape::encode_text;
 use mrcsum_rouge::Estimate;
 
 use super::chart;
-use crate::{Comparison, Difference, Report};
+use crate::{Answers, Comparison, Difference, Report};
 
 const MEASURES: [&str; 4] = ["ROUGE-1", "ROUGE-2", "ROUGE-L", "ROUGE-Lsum"];
 
@@ -16,6 +16,12 @@ pub fn comparison(corpus: &str, comparison: &Comparison) -> String {
         encode_text(corpus),
         encode_text(&about)
     );
+    if let Some(answers) = reports.iter().find_map(|report| report.answers) {
+        let cells = |report: &Report| {
+            report.answers.iter().flat_map(Answers::cells).map(|(_, cell)| cell).collect()
+        };
+        html += &table(&answers.cells().map(|(heading, _)| heading), &reports, cells);
+    }
     let has_extracts = reports.iter().any(|report| report.extract_f1.is_some());
     let headings: Vec<_> =
         MEASURES.into_iter().chain(has_extracts.then_some("extract F1")).collect();

@@ -39,14 +39,19 @@ impl<'a> Page<'a> {
 
     /// A sentence, and a link to its place in the text.
     fn quote(&self, tag: &str, index: usize) -> String {
-        let text = encode_text(self.summary.sentences()[index].text());
-        format!("<{tag} dir=\"auto\">{text}{}</{tag}>\n", self.link('↓', index))
+        let sentence = &self.summary.sentences()[index];
+        let source = sentence
+            .source()
+            .map(|id| format!(" <span class=\"note\">[{}]</span>", encode_text(id)));
+        let (text, source) = (encode_text(sentence.text()), source.unwrap_or_default());
+        format!("<{tag} dir=\"auto\">{text}{source}{}</{tag}>\n", self.link('↓', index))
     }
 
     fn head(&self) -> String {
         let Self { document, summary, .. } = self;
         let title = encode_text(document.title().unwrap_or(document.id()));
-        let query = summary.query().map(|query| format!(" · query: {query}")).unwrap_or_default();
+        let query = summary.query().filter(|_| summary.answered().is_none());
+        let query = query.map(|query| format!(" · query: {query}")).unwrap_or_default();
         let about = format!("{} · model: {}{query}", document.id(), summary.model());
         let mut html = format!(
             "<h1 dir=\"auto\">{title}</h1>\n<p class=\"note\">{}</p>\n",
@@ -54,6 +59,15 @@ impl<'a> Page<'a> {
         );
         for warning in summary.warnings() {
             html += &format!("<p class=\"warning\">{}</p>\n", encode_text(warning));
+        }
+        if let Some((question, answered)) = summary.query().zip(summary.answered()) {
+            let nothing =
+                if summary.selected().next().is_none() { "Nothing here answers it. " } else { "" };
+            html += &format!(
+                "<h2 dir=\"auto\">{}</h2>\n<p class=\"note\">{nothing}Chance of an answer in the text: {:.0}%</p>\n",
+                encode_text(question),
+                100.0 * answered
+            );
         }
         let items: String =
             summary.indices().iter().map(|&index| self.quote("li", index)).collect();

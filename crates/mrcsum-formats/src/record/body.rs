@@ -1,4 +1,4 @@
-//! A record's `text`, `sentences` or `sections` as a document.
+//! A record's `text`, `sentences`, `sections` or `documents` as a document.
 
 use mrcsum_core::{Document, Error, ErrorKind, Remedy, Result, TextRange, collapse};
 use serde_json::Value;
@@ -9,34 +9,11 @@ use crate::options::{Options, Size};
 
 pub(super) fn body(fields: &Fields, options: &Options) -> Result<Document> {
     let within_limit = |bytes: usize| options.check(Size::Text, bytes);
-    let is_nested = |value: &Value| value.is_object() || value.get(0).is_some_and(Value::is_object);
-    let lacks_text =
-        ["text", "sentences", "sections"].iter().all(|name| fields.get(name).is_none());
-    if fields.get("text").is_some_and(is_nested)
-        || lacks_text && fields.map.len() <= 3 && fields.map.values().any(is_nested)
-    {
-        return Err(invalid(format!(
-            "the records seem to be within a field ({}): give them as an array, or one a line",
-            fields.names()
-        )));
-    }
-    let text = fields.read("text", "a string", Value::as_str)?;
-    within_limit(text.map_or(0, str::len))?;
-    let sections = fields
-        .read("sections", "a list of {heading, text}", sections)?
-        .filter(|sections| !sections.is_empty());
-    within_limit(
-        sections.iter().flatten().map(|(heading, text)| heading.len() + text.len()).sum(),
-    )?;
-    let split = match (text, sections) {
-        (Some(text), Some(_)) => Some(
-            options
-                .splitter
-                .parse(text)
-                .with_warning("`sections` was not read, since the record has `text`"),
-        ),
-        (Some(text), None) => Some(options.splitter.parse(text)),
-        (None, sections) => sections.map(|sections| options.splitter.parse_sections(sections)),
+    let split = match fields.get("text").and_then(Value::as_array) {
+        Some(passages) if passages.iter().any(|passage| passage.get("text").is_some()) => {
+            Some(joined(passages, options)?)
+        }
+        _ => single(fields, options)?,
     };
     let Some(sentences) = fields.read("sentences", "a list of strings", strings)? else {
         return split.ok_or_else(|| match fields.map.contains_key("text") {
@@ -64,6 +41,55 @@ pub(super) fn body(fields: &Fields, options: &Options) -> Result<Document> {
             .and_then(|split| locate(&split, &sentences))
             .unwrap_or_else(|| Document::from_sentences(&sentences)),
     })
+}
+
+/// The record's `text` or its `sections`, split.
+fn single(fields: &Fields, options: &Options) -> Result<Option<Document>> {
+    let is_nested = |value: &Value| value.is_object() || value.get(0).is_some_and(Value::is_object);
+    let lacks_text =
+        ["text", "sentences", "sections"].iter().all(|name| fields.get(name).is_none());
+    if fields.get("text").is_some_and(is_nested)
+        || lacks_text && fields.map.len() <= 3 && fields.map.values().any(is_nested)
+    {
+        return Err(invalid(format!(
+            "the records seem to be within a field ({}): give them as an array, or one a line",
+            fields.names()
+        )));
+    }
+    let text = fields.read("text", "a string", Value::as_str)?;
+    options.check(Size::Text, text.map_or(0, str::len))?;
+    let sections = fields
+        .read("sections", "a list of {heading, text}", sections)?
+        .filter(|sections| !sections.is_empty());
+    let bytes = sections.iter().flatten().map(|(heading, text)| heading.len() + text.len());
+    options.check(Size::Text, bytes.sum())?;
+    Ok(match (text, sections) {
+        (Some(text), Some(_)) => Some(
+            options
+                .splitter
+                .parse(text)
+                .with_warning("`sections` was not read, since the record has `text`"),
+        ),
+        (Some(text), None) => Some(options.splitter.parse(text)),
+        (None, sections) => sections.map(|sections| options.splitter.parse_sections(sections)),
+    })
+}
+
+/// A list of `{id?, title?, text}` as one document.
+fn joined(passages: &[Value], options: &Options) -> Result<Document> {
+    let bytes = passages.iter().filter_map(|passage| passage["text"].as_str()).map(str::len);
+    options.check(Size::Text, bytes.sum())?;
+    let read = |place: usize, passage: &Value| {
+        let map = passage.as_object().cloned().unwrap_or_default();
+        let fields = Fields { map, warnings: Vec::new() };
+        let text = fields.read("text", "a string", Value::as_str)?;
+        let document = options.splitter.parse(text.ok_or_else(|| invalid("it has no `text`"))?);
+        Ok(document.with_title(&fields.title()?).with_id(fields.id(&place.to_string())?))
+    };
+    let read = |(place, passage)| {
+        read(place, passage).map_err(|error: Error| error.at(format_args!("its document {place}")))
+    };
+    passages.iter().enumerate().map(read).collect::<Result<Vec<_>>>().map(Document::join)
 }
 
 fn sections(value: &Value) -> Option<Vec<(&str, &str)>> {

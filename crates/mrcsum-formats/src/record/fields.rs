@@ -54,7 +54,7 @@ impl Fields {
         self.map.remove(name)
     }
 
-    pub(super) fn rename(&mut self, from: &str, to: &str) {
+    pub(crate) fn rename(&mut self, from: &str, to: &str) {
         let value = self.map.remove(from);
         self.map.extend(value.map(|value| (to.into(), value)));
     }
@@ -104,6 +104,14 @@ impl Fields {
         Ok(self
             .read("id", "a string, or a number that fits 64 bits", read)?
             .unwrap_or_else(|| place.into()))
+    }
+
+    /// Empty if it has none.
+    pub(super) fn title(&self) -> Result<String> {
+        let title = |value: &Value| {
+            value.as_str().map(String::from).or(value.as_number().map(ToString::to_string))
+        };
+        Ok(self.read("title", "a string", title)?.unwrap_or_default())
     }
 
     /// A text given as one string or as a list of its lines.

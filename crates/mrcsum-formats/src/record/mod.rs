@@ -3,11 +3,12 @@
 mod benchmarks;
 mod body;
 mod fields;
+mod length;
 pub(crate) mod names;
 
 use std::sync::Arc;
 
-use mrcsum_core::{Document, Error, ErrorKind, KoreanAnalyzer, Remedy, Result};
+use mrcsum_core::{Document, Error, ErrorKind, KoreanAnalyzer, Length, Remedy, Result};
 use serde_json::{Map, Value, json};
 
 pub(crate) use fields::Fields;
@@ -27,6 +28,7 @@ pub struct Record {
     place: String,
     /// Or why it cannot be read, which only those who need it are told.
     summary: Result<Option<String>>,
+    question: Result<Option<String>>,
     fields: Fields,
 }
 
@@ -53,29 +55,48 @@ impl Record {
             document: document.with_id(place),
             place: place.into(),
             summary: Ok(summary),
+            question: Ok(None),
             fields: Fields::default(),
         })
     }
 
     pub(crate) fn from_fields(mut fields: Fields, place: &str, options: &Options) -> Result<Self> {
         benchmarks::unwrap(&mut fields, options.splitter.keeps_all_sections());
+        let question = question(&fields, options);
         let problem = names::standardize(&mut fields, options)?;
         benchmarks::flatten(&mut fields);
         // A record says what its title is, so a first heading is not taken for one.
-        let title = |value: &Value| {
-            value.as_str().map(String::from).or(value.as_number().map(ToString::to_string))
-        };
-        let title = fields.read("title", "a string", title)?.unwrap_or_default();
+        let title = fields.title()?;
         let document = body::body(&fields, options)?.with_title(&title);
         let document =
             std::mem::take(&mut fields.warnings).into_iter().fold(document, Document::with_warning);
         let record = Self::from_document(document, None, place)?;
+        let mut document = record.document.with_id(fields.id(place)?);
+        if Field::Question.given(options).is_some() {
+            document = document.with_question(&question.clone()?.unwrap_or_default());
+        }
         Ok(Self {
-            document: record.document.with_id(fields.id(place)?),
+            document,
+            question,
             summary: problem.map_or_else(|| fields.lines("summary"), Err),
             fields,
             ..record
         })
+    }
+
+    /// The record with its `question`, if it has one, asked of its document.
+    pub fn asked(self) -> Result<Self> {
+        Ok(match self.question.clone().map_err(|error| error.at(&self.place))? {
+            Some(question) => Self { document: self.document.with_question(&question), ..self },
+            None => self,
+        })
+    }
+
+    /// The length in its field `name`, if it has that: an object with one of `sentences`, `words`,
+    /// `tokens`, `ratio` and `threshold`.
+    pub fn length(&self, name: &str) -> Result<Option<Length>> {
+        let Some(value) = self.fields.get(name) else { return Ok(None) };
+        length::read(value).map_err(|error| error.at(format_args!("{}: `{name}`", self.place)))
     }
 
     /// The document.
@@ -108,7 +129,19 @@ impl Record {
         })
     }
 
-    /// The indices of the sentences that were labelled as its summary.
+    /// The reference summary, or without one the sentences of its `extract`, a line each.
+    pub fn reference(&self) -> Result<String> {
+        let sentence = |index: usize| self.document.sentences()[index].text();
+        match (self.require_summary(), self.extract()?) {
+            (Ok(summary), _) => Ok(summary.into()),
+            (Err(_), Some(extract)) => {
+                Ok(Vec::from_iter(extract.into_iter().map(sentence)).join("\n"))
+            }
+            (Err(error), None) => Err(error),
+        }
+    }
+
+    /// The indices of the sentences that were labelled as its summary, or as its question's answer.
     pub fn extract(&self) -> Result<Option<Vec<usize>>> {
         extract(&self.fields, self.document.sentences().len())
             .map_err(|error| error.at(&self.place))
@@ -177,6 +210,11 @@ impl Record {
         ];
         fields.into_iter().map(|(name, value)| (name.into(), value)).collect()
     }
+}
+
+fn question(fields: &Fields, options: &Options) -> Result<Option<String>> {
+    let Some(key) = names::find(fields, Field::Question, options)? else { return Ok(None) };
+    fields.read(&key, "a string", |value| value.as_str().map(String::from))
 }
 
 fn extract(fields: &Fields, sentences: usize) -> Result<Option<Vec<usize>>> {

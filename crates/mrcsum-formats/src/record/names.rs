@@ -18,8 +18,12 @@ pub enum Field {
     Text,
     /// The reference summary.
     Summary,
+    /// What is asked of the document. Once it is named, every record must have it, and documents
+    /// carry it. Otherwise only [`Record::asked`](crate::Record::asked) reads it.
+    Question,
 }
 
+/// Those that are given their own names. A question keeps the one that its corpus gave it.
 const ALL: [Field; 4] = [Field::Text, Field::Summary, Field::Title, Field::Id];
 /// Fields that go by one name, and whose values are lists.
 const LISTS: [&str; 4] = ["sentences", "sections", "extract", "targets"];
@@ -35,6 +39,7 @@ impl Field {
     fn tiers(self) -> &'static [&'static [&'static str]] {
         match self {
             Self::Id => &[&["id"], &["articleid"], &["docid"], &["documentid"], &["paperid"], &["guid"], &["uid"]],
+            Self::Question => &[&["question"]],
             Self::Title => &[&["title"], &["headline"], &["제목"]],
             Self::Text => &[
                 &["text"],
@@ -52,7 +57,7 @@ impl Field {
         }
     }
 
-    fn given(self, options: &Options) -> Option<&str> {
+    pub(super) fn given(self, options: &Options) -> Option<&str> {
         options.fields.iter().find(|(field, _)| *field == self).map(|(_, name)| name.as_str())
     }
 

@@ -6,6 +6,7 @@
 mod any_language;
 mod centrality;
 mod overlap;
+mod question;
 mod recurrence;
 mod sections;
 mod shape;
@@ -25,6 +26,9 @@ pub enum FeatureSet {
     Paper,
     /// Those of [`FeatureSet::Article`] that hold in any language, relative to their document.
     AnyLanguage,
+    /// How a sentence's words match a question's, which is given as the title. They hold in any
+    /// language, and the first is the sentence's BM25.
+    Question,
 }
 
 impl FeatureSet {
@@ -39,13 +43,16 @@ impl FeatureSet {
             Self::Article => common,
             Self::Paper => common + sections::COUNT,
             Self::AnyLanguage => any_language::COUNT,
+            Self::Question => question::COUNT,
         }
     }
 
     /// A row of [`FeatureSet::count`] finite numbers for each sentence.
     pub fn compute(self, context: FeatureContext<'_>) -> Array2<f32> {
-        if self == Self::AnyLanguage {
-            return any_language::of_document(context);
+        match self {
+            Self::AnyLanguage => return any_language::of_document(context),
+            Self::Question => return question::of_document(context),
+            Self::Article | Self::Paper => {}
         }
         let FeatureContext { document, terms, vectors, .. } = context;
         let mut features = Array2::zeros((document.sentences().len(), self.count()));

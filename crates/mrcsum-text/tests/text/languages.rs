@@ -82,3 +82,20 @@ fn english_is_told_from_other_languages() {
         assert!(!is_english(&parse(text)), "{text}");
     }
 }
+
+#[test]
+fn a_question_in_another_language_is_told_from_an_english_one() {
+    let is_english = |question| {
+        mrcsum_text::is_asked_in_english(
+            &mrcsum_text::parse(mrcsum_tests::ARTICLE).with_question(question),
+        )
+    };
+    for question in ["When will it reopen?", "harbour repair cost", "Marlow Bay", "Who pays?"] {
+        assert!(is_english(question), "{question}");
+    }
+    for question in
+        ["항구는 언제 다시 여나?", "Wann öffnet der Hafen wieder?", "¿Cuándo abre el puerto?"]
+    {
+        assert!(!is_english(question), "{question}");
+    }
+}

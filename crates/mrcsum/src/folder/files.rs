@@ -4,10 +4,10 @@ use std::sync::Arc;
 use mrcsum_core::{Result, write_bytes_atomically};
 use mrcsum_nn::WeightFile;
 use mrcsum_query::{TopicModel, Vocabulary};
-use serde::{Deserialize, Serialize};
 
 use super::{
-    CONFIG, Design, Folder, ModelConfig, TOPICS, VOCABULARY, WEIGHTS, damaged, unreadable,
+    CONFIG, Calibration, Design, Folder, ModelConfig, TOPICS, VOCABULARY, WEIGHTS, damaged,
+    unreadable,
 };
 use crate::heads::Heads;
 
@@ -18,14 +18,6 @@ pub(crate) struct ModelFiles {
     pub(crate) topics: Option<Arc<TopicModel>>,
     pub(crate) weights: WeightFile,
     pub(crate) calibration: Calibration,
-}
-
-/// What validation tuned for one set of weights. It is kept in their file's header, so that a
-/// better checkpoint replaces both in one rename.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Calibration {
-    /// The score that a sentence needs to lengthen a summary of free length.
-    pub(crate) threshold: f32,
 }
 
 impl ModelFiles {

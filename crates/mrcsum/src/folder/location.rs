@@ -21,6 +21,10 @@ static SHIPPED: &[(&str, Embedded)] = &[
     ("multilingual", mrcsum_model_multilingual::FILES),
     #[cfg(feature = "paper")]
     ("paper", mrcsum_model_paper::FILES),
+    #[cfg(feature = "focus")]
+    ("focus", mrcsum_model_focus::FILES),
+    #[cfg(feature = "focus-multilingual")]
+    ("focus-multilingual", mrcsum_model_focus_multilingual::FILES),
 ];
 
 /// Where a trained model's files are. Each is read when asked for, and its errors name it.

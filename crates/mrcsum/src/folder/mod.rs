@@ -1,5 +1,6 @@
 //! Model folders: their files, on disk or embedded. `docs/stored.md` describes them.
 
+mod calibration;
 mod config;
 mod design;
 mod feature_scale;
@@ -7,10 +8,11 @@ mod files;
 mod location;
 mod tables;
 
+pub(crate) use calibration::Calibration;
 pub(crate) use config::{FORMAT_VERSION, ModelConfig};
 pub(crate) use design::Design;
 pub(crate) use feature_scale::FeatureScale;
-pub(crate) use files::{Calibration, ModelFiles};
+pub(crate) use files::ModelFiles;
 pub(crate) use location::Folder;
 pub(crate) use tables::{EncoderConfig, QueryConfig, SelectionConfig};
 

@@ -1,11 +1,13 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use mrcsum_baselines::Bm25;
 use mrcsum_core::{
-    Document, Error, ErrorKind, Length, Progress, Result, SectionKind, Summarizer, Summary,
+    Document, Error, ErrorKind, Length, Progress, Questions, Result, SectionKind, Summarizer,
+    Summary,
 };
 use mrcsum_encoder::Lazy;
-use mrcsum_text::is_english;
+use mrcsum_text::{is_asked_in_english, is_english};
 
 use super::{Assembly, Trained};
 use crate::folder::Folder;
@@ -18,6 +20,9 @@ const CHOICES: [&[&str]; 3] = [
     &["multilingual", "lite", "news", "paper"],
 ];
 
+/// The models for questions in English, and in any language. Without one, BM25 answers.
+const ANSWERING: [&[&str]; 2] = [&["focus", "focus-multilingual"], &["focus-multilingual"]];
+
 const ARTICLE: usize = 0;
 const PAPER: usize = 1;
 const OTHER_LANGUAGE: usize = 2;
@@ -26,6 +31,7 @@ const OTHER_LANGUAGE: usize = 2;
 pub(crate) struct Auto {
     assembly: Assembly,
     models: Vec<(&'static str, Lazy<Trained>)>,
+    answering: [Option<(&'static str, Lazy<Trained>)>; 2],
 }
 
 impl Auto {
@@ -37,15 +43,14 @@ impl Auto {
         Ok(Self {
             assembly,
             models: Self::names()?.into_iter().map(|name| (name, Lazy::default())).collect(),
+            answering: ANSWERING.map(|names| Some((first_shipped(names)?, Lazy::default()))),
         })
     }
 
     /// The model for each kind of document.
     pub(crate) fn names() -> Result<Vec<&'static str>> {
-        let first =
-            |names: &[&'static str]| names.iter().copied().find(|name| Folder::is_shipped(name));
         let none = || Error::new(ErrorKind::Setting, "`auto` needs one of the models' features");
-        CHOICES.into_iter().map(|names| first(names).ok_or_else(none)).collect()
+        CHOICES.into_iter().map(|names| first_shipped(names).ok_or_else(none)).collect()
     }
 
     /// The model for articles in the language of `document`.
@@ -54,11 +59,17 @@ impl Auto {
         document: &Document,
         progress: &dyn Progress,
     ) -> Result<Arc<Trained>> {
-        self.model(if is_english(document) { ARTICLE } else { OTHER_LANGUAGE }, progress)
+        self.load(
+            &self.models[if is_english(document) { ARTICLE } else { OTHER_LANGUAGE }],
+            progress,
+        )
     }
 
-    fn model(&self, kind: usize, progress: &dyn Progress) -> Result<Arc<Trained>> {
-        let (name, model) = &self.models[kind];
+    fn load(
+        &self,
+        (name, model): &(&str, Lazy<Trained>),
+        progress: &dyn Progress,
+    ) -> Result<Arc<Trained>> {
         model.get(|| self.assembly.trained(name, progress))
     }
 }
@@ -76,15 +87,31 @@ impl Summarizer for Auto {
     ) -> Result<Summary> {
         length.validate()?;
         document.require_sentences()?;
-        let kind = match is_english(document) {
-            false => OTHER_LANGUAGE,
-            true if is_paper(document) => PAPER,
-            true => ARTICLE,
+        let model = if document.question().is_some() {
+            document.require_question()?;
+            match &self.answering[usize::from(!is_asked_in_english(document))] {
+                Some(model) => model,
+                None => return Bm25.summarize_with_progress(document, length, progress),
+            }
+        } else {
+            &self.models[match is_english(document) {
+                false => OTHER_LANGUAGE,
+                true if is_paper(document) => PAPER,
+                true => ARTICLE,
+            }]
         };
-        self.model(kind, progress)
+        self.load(model, progress)
             .map_err(|error| error.at(document.id()))?
             .summarize_with_progress(document, length, progress)
     }
+
+    fn questions(&self) -> Questions {
+        Questions::Optional
+    }
+}
+
+fn first_shipped(names: &[&'static str]) -> Option<&'static str> {
+    names.iter().copied().find(|name| Folder::is_shipped(name))
 }
 
 /// News features have subheadings too, so headings that a paper would not use need a longer text.

@@ -35,15 +35,20 @@ pub(crate) struct Prepared {
 }
 
 impl Preprocessor {
-    /// The query that was written for `document`, if the model takes titles and it has one.
-    pub(crate) fn title_query(&self, document: &Document) -> Option<Query> {
-        document.title().filter(|_| self.design.config.query.use_title).map(Query::new)
+    /// The query that was written for `document`: its question, or its title if the model takes titles.
+    pub(crate) fn written_query(&self, document: &Document) -> Result<Option<Query>> {
+        Ok(match self.design.needs.question {
+            true => Some(document.require_question()?),
+            false => document.title().filter(|_| self.design.config.query.use_title),
+        }
+        .map(Query::new))
     }
 
     /// The title-like query. Beside a written query it only gives the features their keywords.
     fn generate(&self, document: &Document, terms: &Terms, is_query: bool) -> Result<Query> {
         let config = &self.design.config.query;
         if config.generator == QueryKind::Question
+            || self.design.needs.question
             || !is_query && self.design.needs.features.is_none()
         {
             return Ok(Query::default());
@@ -133,13 +138,17 @@ impl Preprocessor {
         for (score, centrality) in scores.iter_mut().zip(&prepared.centrality) {
             *score += selection.centrality * (centrality - *score);
         }
-        Selector::new(document, &scores)
+        let selector = Selector::new(document, &scores)
             .with_free_length(free.with_words(
                 selection.min_words.unwrap_or(0),
                 selection.max_words.unwrap_or(usize::MAX),
             ))
-            .with_redundancy(selection.redundancy, &similarity)
-            .with_last_resort(&fragments(document))
-            .select(&self.design.config.name, length)
+            .with_redundancy(selection.redundancy, &similarity);
+        let name = &self.design.config.name;
+        // A fragment, such as an item of a list, may well be an answer.
+        match self.design.needs.question {
+            true => selector.with_answered(calibration.answered(&scores)).select(name, length),
+            false => selector.with_last_resort(&fragments(document)).select(name, length),
+        }
     }
 }

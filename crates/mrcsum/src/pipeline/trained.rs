@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use mrcsum_core::{
-    Document, Embedder, Length, Progress, QueryGenerator, Result, Summarizer, Summary,
+    Document, Embedder, Length, Progress, QueryGenerator, Questions, Result, Summarizer, Summary,
 };
 use mrcsum_encoder::Encoders;
 use mrcsum_head::{Driver, Scored};
@@ -67,8 +67,8 @@ impl Summarizer for Trained {
         length.validate()?;
         document.require_sentences()?;
         let written = match &self.queries {
-            Some(queries) => Some(queries.query(document)?),
-            None => self.preprocessor.title_query(document),
+            Some(queries) if self.questions() == Questions::Never => Some(queries.query(document)?),
+            _ => self.preprocessor.written_query(document)?,
         };
         let prepared = self.preprocessor.prepare(document, written)?;
         let scored =
@@ -81,5 +81,9 @@ impl Summarizer for Trained {
             summary = summary.with_query(prepared.query.text());
         }
         Ok(self.driver.annotate(summary, document, &prepared.vectors))
+    }
+
+    fn questions(&self) -> Questions {
+        if self.preprocessor.design.needs.question { Questions::Required } else { Questions::Never }
     }
 }

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use mrcsum_core::{Document, Error, ErrorKind, Event, Progress, Result};
+use mrcsum_core::{Document, Error, ErrorKind, Event, Progress, Remedy, Result};
 use mrcsum_formats::{Entry, Reader};
 use sha2::{Digest, Sha256};
 
@@ -23,17 +23,19 @@ pub(super) struct Corpora {
 }
 
 impl Corpora {
-    /// Reads `paths`, warning of each bad record. A corpus with no good one is an error.
+    /// Reads `paths`, warning of each bad record. A corpus with no good one is an error. Records
+    /// that `are_questions` need a question and an `extract`.
     pub(super) fn read(
         paths: &[PathBuf],
         reader: &Reader,
+        are_questions: bool,
         progress: &dyn Progress,
     ) -> Result<Self> {
         let mut corpora = Self { samples: Vec::new(), bad_records: 0 };
         for path in paths {
             path.metadata().map_err(|error| Error::io(path, error))?;
             let (mut samples, mut remedy) = (Vec::new(), None);
-            for result in map_in_order(reader.open(path), sample) {
+            for result in map_in_order(reader.open(path), |entry| sample(entry, are_questions)) {
                 match result {
                     Ok(sample) => samples.push(sample),
                     Err(error) => {
@@ -44,7 +46,10 @@ impl Corpora {
                 }
             }
             if samples.is_empty() {
-                let cause = "no record has a text and a `summary` or an `extract`";
+                let cause = match are_questions {
+                    true => "no record has a text, a `question` and an `extract`",
+                    false => "no record has a text and a `summary` or an `extract`",
+                };
                 let error = Error::new(ErrorKind::Input, cause).at(path.display());
                 return Err(match remedy {
                     Some(remedy) => error.with_remedy(remedy),
@@ -65,7 +70,8 @@ impl Corpora {
         for Sample { document, reference, extract, targets } in self.iter() {
             targets.iter().flatten().for_each(|target| digest.update(target.to_le_bytes()));
             let extract = format!("{extract:?}");
-            for text in [document.title().unwrap_or(""), document.text(), reference, &extract] {
+            let texts = [document.title().unwrap_or(""), document.text(), reference, &extract];
+            for text in texts.into_iter().chain(document.question()) {
                 digest.update(text);
                 digest.update([0]);
             }
@@ -73,15 +79,20 @@ impl Corpora {
     }
 }
 
-fn sample(entry: Entry) -> Result<Sample> {
-    let record = entry.parse()?;
-    let (sentences, extract) = (record.document().sentences(), record.extract()?);
-    let reference = match (record.require_summary(), &extract) {
-        (Ok(summary), _) => summary.into(),
-        (Err(_), Some(extract)) => {
-            extract.iter().map(|&index| sentences[index].text()).collect::<Vec<_>>().join("\n")
+fn sample(entry: Entry, is_question: bool) -> Result<Sample> {
+    let mut record = entry.parse()?;
+    let extract = record.extract()?;
+    if is_question {
+        record = record.asked()?;
+        let lacks = |cause| Error::new(ErrorKind::Input, cause).at(record.place());
+        if record.document().require_question().is_err() {
+            return Err(
+                lacks("the record has no `question`").with_remedy(Remedy::Field("question"))
+            );
+        } else if extract.is_none() {
+            return Err(lacks("the record has no `extract`, which is empty where nothing answers"));
         }
-        (Err(error), None) => return Err(error),
-    };
-    Ok(Sample { reference, extract, targets: record.targets()?, document: record.into_document() })
+    }
+    let (reference, targets) = (record.reference()?, record.targets()?);
+    Ok(Sample { reference, extract, targets, document: record.into_document() })
 }

@@ -1,7 +1,7 @@
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use mrcsum_core::{Event, Labeler, Progress, Result};
+use mrcsum_core::{Event, Labeler, Progress, Query, Result};
 use mrcsum_head::{Blocks, Driver, Labels};
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
@@ -32,20 +32,28 @@ pub(super) fn label<'a>(
     progress: &dyn Progress,
 ) -> Result<(Vec<Labelled<'a>>, usize)> {
     let mut random = ChaCha8Rng::seed_from_u64(recipe.seed);
+    let is_asked = preprocessor.design.needs.question;
+    let dropout = if is_asked { recipe.data.overlap_dropout } else { recipe.data.title_dropout };
     // Drawn once for a document, not once an epoch: cached states depend on the query.
-    let mut samples: Vec<(&Sample, bool)> = corpora
-        .iter()
-        .map(|sample| (sample, random.random_bool(recipe.data.title_dropout)))
-        .collect();
+    let mut samples: Vec<(&Sample, bool)> =
+        corpora.iter().map(|sample| (sample, random.random_bool(dropout))).collect();
     samples.shuffle(&mut random);
     samples.truncate(recipe.data.max_documents.unwrap_or(usize::MAX));
-    let labelled = with_progress("labelling", &samples, progress, |&(sample, drops_title)| {
+    let labelled = with_progress("labelling", &samples, progress, |&(sample, drops)| {
         let (document, labels) = (&sample.document, labels(sample, labeler));
-        let title = preprocessor.title_query(document).filter(|_| !drops_title);
-        if labels.extract().is_empty() {
+        // That nothing answers a question is a label too.
+        if labels.extract().is_empty() && !is_asked {
             return Ok(None);
         }
-        Ok(Some(Labelled { sample, labels, prepared: preprocessor.prepare(document, title)? }))
+        let prepared = match preprocessor.written_query(document)? {
+            Some(question) if drops && is_asked => {
+                let mut blind = preprocessor.prepare(document, Some(Query::default()))?;
+                blind.query = question;
+                blind
+            }
+            written => preprocessor.prepare(document, written.filter(|_| !drops))?,
+        };
+        Ok(Some(Labelled { sample, labels, prepared }))
     })?;
     let labelled: Vec<_> = labelled.into_iter().flatten().collect();
     let (count, unlabelled) = (labelled.len(), samples.len() - labelled.len());
@@ -87,7 +95,10 @@ pub(super) fn plan(
 ) -> Result<Vec<Example>> {
     let max_windows = recipe.data.max_windows.map(NonZeroUsize::get);
     with_progress("preparing", &labelled, progress, |Labelled { sample, labels, prepared }| {
-        let reading = preprocessor.reading(&sample.document, prepared);
+        let mut reading = preprocessor.reading(&sample.document, prepared);
+        if preprocessor.design.needs.question {
+            reading = reading.with_extract(labels.extract());
+        }
         Ok((driver.plan(&reading.with_reference(&sample.reference, max_windows))?, labels.clone()))
     })
 }

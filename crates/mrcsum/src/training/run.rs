@@ -13,7 +13,7 @@ use super::examples::{self, Example};
 use super::options::Training;
 use super::output;
 use super::start::Start;
-use super::validation::{self, RougeValidator};
+use super::validation::{self, ModelValidator};
 
 /// How a finished run went.
 #[derive(Clone, Copy, Debug)]
@@ -39,8 +39,8 @@ impl Training<'_> {
         let backend = self.check()?;
         output::claim(output, self.resume, progress)?;
         let start = Start::new(self, &backend, output)?;
-        let train = Corpora::read(&self.train, &self.reader, progress)?;
-        let validation = Corpora::read(&self.validation, &self.reader, progress)?;
+        let read = |paths| Corpora::read(paths, &self.reader, start.is_asked(), progress);
+        let (train, validation) = (read(&self.train)?, read(&self.validation)?);
 
         let mut preprocessor = start.fit_preprocessor(&train, recipe.seed, progress)?;
         let (labelled, unlabelled) =
@@ -61,7 +61,7 @@ impl Training<'_> {
 
         let trainer = self.trainer(labeler, [&train, &validation], output)?;
         let objective = Objective::new(&driver, start.params.variables());
-        let validator = RougeValidator::new(self, &start, &preprocessor, &held, output);
+        let validator = ModelValidator::new(self, &start, &preprocessor, &held, output);
         let outcome = self.optimize(&trainer, &objective, &examples, validator, output)?;
 
         if start.is_cached() && self.cache.is_none() {
@@ -117,7 +117,7 @@ impl Training<'_> {
         trainer: &Trainer,
         objective: &Objective<'_>,
         examples: &[Example],
-        mut validator: RougeValidator<'_>,
+        mut validator: ModelValidator<'_>,
         output: &Path,
     ) -> Result<Outcome> {
         let curves = Curves::new(&self.recipe.0.name, output, self.progress);

@@ -71,6 +71,10 @@ impl Start {
         Some(self.backbone.as_ref()?.encoders.clone())
     }
 
+    pub(super) fn is_asked(&self) -> bool {
+        self.design.needs.question
+    }
+
     pub(super) fn is_cached(&self) -> bool {
         self.backbone.as_ref().is_some_and(Backbone::is_frozen)
     }

@@ -1,9 +1,8 @@
 use std::path::Path;
 
-use mrcsum_core::{Length, Progress, Result};
+use mrcsum_core::{Length, Progress, Result, Summary};
 use mrcsum_head::{Blocks, Driver};
 use mrcsum_nn::{Params, Precision, WeightFile, write_weights};
-use mrcsum_rouge::{Rouge, Scores};
 use mrcsum_train::{Validation, Validator};
 use rayon::prelude::*;
 
@@ -11,12 +10,10 @@ use super::corpus::{Corpora, Sample};
 use super::examples::with_progress;
 use super::options::Training;
 use super::start::Start;
+use super::{answers, rouge};
 use crate::folder::{Calibration, ModelFiles};
 use crate::pipeline::{Prepared, Preprocessor};
-use crate::recipe::{Metric, ValidationConfig};
-
-/// The thresholds tried for the free length are the multiples of one over this.
-const THRESHOLDS: u8 = 40;
+use crate::recipe::ValidationConfig;
 
 /// A validation document, prepared once.
 pub(super) struct Held<'a> {
@@ -34,7 +31,7 @@ pub(super) fn hold<'a>(
 ) -> Result<Vec<Vec<Held<'a>>>> {
     let hold = |sample: &'a Sample| {
         let document = &sample.document;
-        let prepared = preprocessor.prepare(document, preprocessor.title_query(document))?;
+        let prepared = preprocessor.prepare(document, preprocessor.written_query(document)?)?;
         Ok(Held {
             sample,
             blocks: driver.plan(&preprocessor.reading(document, &prepared))?,
@@ -48,8 +45,39 @@ pub(super) fn hold<'a>(
         .collect()
 }
 
-/// Measures by ROUGE the model that would be saved: rounded, frozen and selecting as in use.
-pub(super) struct RougeValidator<'a> {
+/// A validation corpus, and the scores that the model last gave its sentences.
+pub(super) struct Scored<'a> {
+    held: &'a [Held<'a>],
+    scores: Vec<Vec<f32>>,
+    preprocessor: &'a Preprocessor,
+}
+
+impl Scored<'_> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&Sample, &[f32])> {
+        self.held.iter().zip(&self.scores).map(|(held, scores)| (held.sample, &scores[..]))
+    }
+
+    /// What `measure` makes of each document's summary.
+    pub(super) fn measure<T: Send>(
+        &self,
+        length: Length,
+        calibration: Calibration,
+        measure: impl Fn(&Sample, &Summary) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let one = |(Held { sample, prepared, .. }, scores): (&Held<'_>, &Vec<f32>)| {
+            let summary =
+                self.preprocessor.select(&sample.document, prepared, scores, length, calibration);
+            Ok(measure(sample, &summary?))
+        };
+        self.held.par_iter().zip(&self.scores).map(one).collect()
+    }
+}
+
+/// What checkpoints are compared by, and the named figures for the log.
+pub(super) type Merit = (f64, Vec<(&'static str, f64)>);
+
+/// Measures the model that would be saved: rounded, frozen and selecting as in use.
+pub(super) struct ModelValidator<'a> {
     config: &'a ValidationConfig,
     start: &'a Start,
     preprocessor: &'a Preprocessor,
@@ -57,11 +85,10 @@ pub(super) struct RougeValidator<'a> {
     corpora: &'a [Vec<Held<'a>>],
     output: &'a Path,
     progress: &'a dyn Progress,
-    /// The first corpus's sentence scores at the last validation.
-    latest: Vec<Vec<f32>>,
+    latest: Vec<Scored<'a>>,
 }
 
-impl<'a> RougeValidator<'a> {
+impl<'a> ModelValidator<'a> {
     pub(super) fn new(
         training: &'a Training<'_>,
         start: &'a Start,
@@ -82,61 +109,21 @@ impl<'a> RougeValidator<'a> {
         write_weights(&tensors, if only_head { Precision::F16 } else { Precision::F32 }, &note)
     }
 
-    /// The mean F1 of each ROUGE measure, from 0 to 100.
-    fn rouge(
-        &self,
-        corpus: &[Held<'_>],
-        scores: &[Vec<f32>],
-        length: Length,
-        calibration: Calibration,
-    ) -> Result<[f64; 4]> {
-        let measure = |(held, scores): (&Held<'_>, &Vec<f32>)| {
-            let summary = self.preprocessor.select(
-                &held.sample.document,
-                &held.prepared,
-                scores,
-                length,
-                calibration,
-            )?;
-            Ok(Rouge::new().score(&held.sample.reference, &summary.to_string()).all())
-        };
-        let rows: Vec<_> = corpus.par_iter().zip(scores).map(measure).collect::<Result<_>>()?;
-        Ok(std::array::from_fn(|metric| {
-            100.0 * rows.iter().map(|row| row[metric].f1).sum::<f64>() / rows.len() as f64
-        }))
-    }
-
-    fn merit(&self, [rouge1, rouge2, ..]: [f64; 4]) -> f64 {
-        match self.config.metric {
-            Metric::Rouge1 => rouge1,
-            Metric::Rouge2 => rouge2,
-            Metric::Sum => rouge1 + rouge2,
-        }
-    }
-
-    /// The best threshold. Of several that tie, the middle one leaves most room on both sides.
     fn calibrate(&self) -> Result<Calibration> {
-        if let Some(threshold) = self.preprocessor.design.needs.reranks {
-            return Ok(Calibration { threshold });
+        let needs = self.preprocessor.design.needs;
+        match needs.reranks {
+            Some(threshold) => Ok(Calibration::of_length(threshold)),
+            None if needs.question => answers::calibrate(&self.latest, self.config, self.progress),
+            None => rouge::calibrate(&self.latest[0], self.config),
         }
-        let mut tried = Vec::new();
-        for step in 0..=THRESHOLDS {
-            let calibration = Calibration { threshold: f32::from(step) / f32::from(THRESHOLDS) };
-            let rouge = self.rouge(&self.corpora[0], &self.latest, Length::Auto, calibration)?;
-            tried.push((self.merit(rouge), calibration));
-        }
-        let best = tried.iter().map(|&(merit, _)| merit).fold(0.0, f64::max);
-        tried.retain(|&(merit, _)| merit == best);
-        Ok(tried[tried.len() / 2].1)
     }
 }
 
-impl Validator for RougeValidator<'_> {
+impl Validator for ModelValidator<'_> {
     fn validate(&mut self) -> Result<Validation> {
-        let uncalibrated = Calibration::default();
         let weights = WeightFile::from_bytes(
             "training diverged: try a lower learning rate",
-            self.weights(uncalibrated)?,
+            self.weights(Calibration::default())?,
         )?;
         let params = Params::new().with_file(weights).with_backend(self.start.params.backend());
         let encoders = self
@@ -147,29 +134,23 @@ impl Validator for RougeValidator<'_> {
         let driver = self.preprocessor.driver(encoders.transpose()?, &params)?;
         let documents: usize = self.corpora.iter().map(Vec::len).sum();
         let mut validation = Validation::new(0.0, Vec::new());
-        for (index, corpus) in self.corpora.iter().enumerate() {
-            let scores = with_progress("validating", corpus, self.progress, |held| {
+        self.latest.clear();
+        for (index, held) in self.corpora.iter().enumerate() {
+            let scores = with_progress("validating", held, self.progress, |held| {
                 driver.score_planned(&held.blocks)
             })?;
-            let rouge = self.rouge(
-                corpus,
-                &scores,
-                Length::Sentences(self.config.sentences),
-                uncalibrated,
-            )?;
-            validation.score += self.merit(rouge) * corpus.len() as f64 / documents as f64;
+            let corpus = Scored { held, scores, preprocessor: self.preprocessor };
+            let (merit, figures) = match self.preprocessor.design.needs.question {
+                true => answers::merit(&corpus)?,
+                false => rouge::merit(&corpus, self.config)?,
+            };
+            validation.score += merit * held.len() as f64 / documents as f64;
             let suffix =
                 if self.corpora.len() > 1 { format!("/{}", index + 1) } else { String::new() };
             validation.metrics.extend(
-                Scores::NAMES
-                    .iter()
-                    .zip(rouge)
-                    .take(2)
-                    .map(|(name, f1)| (format!("{name}{suffix}"), f1)),
+                figures.into_iter().map(|(name, value)| (format!("{name}{suffix}"), value)),
             );
-            if index == 0 {
-                self.latest = scores;
-            }
+            self.latest.push(corpus);
         }
         Ok(validation)
     }

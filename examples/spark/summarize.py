@@ -8,7 +8,7 @@ import os
 import shlex
 from pathlib import Path
 
-from pyspark import SparkContext
+from pyspark import SparkContext, SparkFiles
 
 
 def main() -> None:
@@ -23,11 +23,14 @@ def main() -> None:
     args, flags = parser.parse_known_args()
 
     with SparkContext(appName="mrcsum") as spark:
-        # Spark puts both in each executor's working folder, and unpacks the archive.
         spark.addFile(str(args.binary.resolve()))
         cores = spark.getConf().get("spark.task.cpus", "1")
+        # Spark puts both in each executor's working folder, and unpacks the archive. In local
+        # mode the driver does the work, and has them in a folder of their own.
+        is_local = spark.master.partition("[")[0] == "local"
+        folder = SparkFiles.getRootDirectory() if is_local else "."
         command = [
-            f"./{args.binary.name}",
+            f"{folder}/{args.binary.name}",
             "summarize",
             "--format=json",
             "-q",
@@ -35,7 +38,7 @@ def main() -> None:
         ]
         if args.encoder:
             spark.addArchive(f"{args.encoder.resolve()}#encoder")
-            command.append("--encoder=encoder")
+            command.append(f"--encoder={folder}/encoder")
         records = spark.textFile(args.corpus, args.partitions).filter(
             lambda line: line.strip() != ""
         )

@@ -101,12 +101,21 @@ impl LengthFlags {
         Ok(given.into_iter().flatten().next().unwrap_or_default().validate()?)
     }
 
+    /// The length `may_vary` from record to record.
     pub(crate) fn token_counter(
         &self,
+        may_vary: bool,
         console: &Console,
     ) -> Outcome<Option<Arc<dyn TokenCounter>>> {
         let Some(name) = &self.budget_tokenizer else { return Ok(None) };
+        if self.tokens.is_none() && !may_vary {
+            console.warn("--budget-tokenizer has no effect without --tokens");
+        }
         Ok(Some(Arc::new(BudgetTokenizer::load(name, console)?)))
+    }
+
+    pub(crate) fn tokenizer_file(&self) -> Option<PathBuf> {
+        self.budget_tokenizer.clone().filter(|name| name.is_file())
     }
 
     pub(crate) fn tokenizer_setting(&self) -> String {

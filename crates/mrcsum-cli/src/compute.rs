@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum};
 use mrcsum::{Backend, Device, Loader};
 
 use crate::console::Console;
+use crate::overlap::model_files;
 use crate::stop::Outcome;
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -82,6 +83,22 @@ impl InferenceFlags {
         } else {
             format!("{:?}", self.encoder.precision).to_lowercase()
         }
+    }
+
+    /// Those that were given, and that only a model with an encoder has a use for.
+    pub(crate) fn given(&self) -> impl Iterator<Item = &'static str> {
+        let EncoderFlags { folder, precision, batch_tokens, .. } = &self.encoder;
+        let flags = [
+            ("--int8", self.int8),
+            ("--encoder", folder.is_some()),
+            ("--precision", !matches!(precision, Precision::F32)),
+            ("--batch-tokens", batch_tokens.is_some()),
+        ];
+        flags.into_iter().filter(|&(_, is_given)| is_given).map(|(name, _)| name)
+    }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.encoder.folder.iter().flat_map(model_files)
     }
 
     pub(crate) fn loader<'a>(&self, console: &'a Console) -> Outcome<Loader<'a>> {

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanBytes, HumanDuration, ProgressBar, ProgressStyle};
-use mrcsum::{Error, Event, Progress};
+use mrcsum::{Error, ErrorKind, Event, Progress};
 
 use crate::hints::{explain, explain_warning};
 
@@ -25,8 +25,8 @@ pub(crate) struct Console {
     quiet: bool,
     is_terminal: bool,
     failed: AtomicBool,
-    /// The documents that are done, and those of them that failed.
-    documents: [AtomicUsize; 2],
+    /// The documents that are done, and those of them that failed and that were skipped.
+    documents: [AtomicUsize; 3],
     expected: Arc<OnceLock<usize>>,
     stage: Mutex<Option<Stage>>,
 }
@@ -69,17 +69,13 @@ impl Console {
     /// Gives the `warnings` about the document `id`.
     pub(crate) fn warn_of(&self, id: &str, warnings: &[String]) {
         for warning in warnings {
-            self.warn(format_args!(
-                "{}: {}",
-                crate::commands::printable(id),
-                explain_warning(warning)
-            ));
+            self.warn(format_args!("{id}: {}", explain_warning(warning)));
         }
     }
 
     /// Tells a result about the document `id`, even when quiet.
     pub(crate) fn tell_of(&self, id: &str, notice: &str) {
-        self.line(format_args!("{}: {notice}", crate::commands::printable(id)));
+        self.line(format_args!("{id}: {notice}"));
     }
 
     pub(crate) fn note(&self, note: impl Display) {
@@ -101,7 +97,7 @@ impl Console {
 
     /// Counts a document as done, or as failed with an `error`.
     pub(crate) fn count(&self, error: Option<&Error>) {
-        let [done, failed] = &self.documents;
+        let [done, failed, _] = &self.documents;
         if let Some(error) = error {
             failed.fetch_add(1, Ordering::Relaxed);
             self.fail(&explain(error));
@@ -113,11 +109,28 @@ impl Console {
         }
     }
 
+    /// `error`, unless it is of an empty document. The published benchmarks have some, so it is skipped.
+    pub(crate) fn unless_empty<'a>(&self, error: &'a Error) -> Option<&'a Error> {
+        if error.kind() != ErrorKind::EmptyDocument {
+            return Some(error);
+        }
+        self.documents[2].fetch_add(1, Ordering::Relaxed);
+        self.warn(format_args!("{error}, and is skipped"));
+        None
+    }
+
     /// Says how many documents there were, if several. Failures are told even when quiet.
     pub(crate) fn close(&self) {
-        let [done, failed] = self.documents.each_ref().map(|count| count.load(Ordering::Relaxed));
-        if done > 1 && (failed > 0 || !self.quiet) {
-            self.line(format_args!("{done} documents: {} done, {failed} failed", done - failed));
+        let [all, failed, skipped] =
+            self.documents.each_ref().map(|count| count.load(Ordering::Relaxed));
+        let done = all.saturating_sub(failed + skipped);
+        if all > 1 && (done < all || !self.quiet) {
+            let empty =
+                if skipped > 0 { format!(", {skipped} empty and skipped") } else { String::new() };
+            self.line(format_args!("{all} documents: {done} done, {failed} failed{empty}"));
+        }
+        if skipped > 0 && skipped == all {
+            self.fail(&"every document is empty");
         }
     }
 
@@ -195,7 +208,9 @@ fn new_bar(name: &str, template: &str, done: u64, total: Option<u64>) -> Progres
     bar
 }
 
+/// A message may quote an id or a file's name, which must not drive the terminal.
 fn print(text: impl Display) {
+    let text = crate::commands::printable(&text.to_string().replace('\t', " "));
     // With standard error closed there is nowhere to say so.
     let _ = writeln!(std::io::stderr(), "{text}");
 }

@@ -11,8 +11,8 @@ use mrcsum::formats::{Entries, Entry};
 use crate::console::Console;
 use crate::journal::{Settings, checksum};
 use crate::json;
-use crate::output_file::{OutputFile, is_device};
-use crate::stop::{Outcome, Stop};
+use crate::output_file::OutputFile;
+use crate::stop::Outcome;
 
 #[derive(Args)]
 pub(crate) struct OutputFlags {
@@ -35,17 +35,20 @@ impl OutputFlags {
         let Some(path) = &self.output else { return Ok((Destination::Standard, entries)) };
         let mut entries = entries.peekable();
         let unread: Vec<_> = std::iter::from_fn(|| entries.next_if(Result::is_err)).collect();
-        // Mistyped names should not empty the file.
-        if entries.peek().is_none() {
+        // Mistyped names should not cost the journal its marks.
+        if self.resume && entries.peek().is_none() {
             return Ok((Destination::Nowhere, Box::new(unread.into_iter())));
         }
         let entries: Entries<'static> = Box::new(unread.into_iter().chain(entries));
         let named = settings()?.into_iter().map(|(name, value)| (name.into(), value));
         let settings: Settings = named.collect();
-        let (file, entries) = match self.resume {
-            true => OutputFile::resume(path, &settings, entries, console)?,
-            false => (OutputFile::create(path, &settings, console)?, entries),
-        };
+        if !self.resume {
+            return Ok((
+                Destination::Unopened { path: path.clone(), settings, failed: Vec::new() },
+                entries,
+            ));
+        }
+        let (file, entries) = OutputFile::resume(path, &settings, entries, console)?;
         Ok((Destination::File(file), entries))
     }
 }
@@ -53,8 +56,20 @@ impl OutputFlags {
 pub(crate) enum Destination {
     Nowhere,
     Standard,
+    /// A file that stays as it is until an entry succeeds, so that a mistyped name or flag costs nothing.
+    /// It holds the checksum, the output and the error of each entry so far.
+    Unopened {
+        path: PathBuf,
+        settings: Settings,
+        failed: Vec<(String, String, Option<Error>)>,
+    },
     File(OutputFile),
-    Folder { path: PathBuf, extension: &'static str, taken: HashSet<String> },
+    Folder {
+        path: PathBuf,
+        extension: &'static str,
+        taken: HashSet<String>,
+        inputs: HashSet<PathBuf>,
+    },
 }
 
 /// What is written about one document.
@@ -73,12 +88,20 @@ pub(crate) enum Errors {
     Stderr,
     /// Also into the output, as a line {id, error} in the record's place
     Inline,
+    /// To standard error, and an empty document is none
+    #[value(skip)]
+    SkipEmpty,
 }
 
 impl Destination {
-    pub(crate) fn folder(path: &Path, extension: &'static str) -> Outcome<Self> {
+    pub(crate) fn folder(
+        path: &Path,
+        extension: &'static str,
+        inputs: &[PathBuf],
+    ) -> Outcome<Self> {
         std::fs::create_dir_all(path).map_err(|error| Error::io(path, error))?;
-        Ok(Self::Folder { path: path.into(), extension, taken: HashSet::new() })
+        let inputs = inputs.iter().flat_map(|input| input.canonicalize()).collect();
+        Ok(Self::Folder { path: path.into(), extension, taken: HashSet::new(), inputs })
     }
 
     /// Writes what `work` makes of each entry, in order. One stream has the `frame` around it all. A
@@ -91,11 +114,11 @@ impl Destination {
         console: &Console,
         work: impl Fn(Entry) -> mrcsum::Result<Piece> + Sync,
     ) -> Outcome {
-        let is_file = matches!(self, Self::File(_));
+        let is_file = matches!(self, Self::File(_) | Self::Unopened { .. });
         match &mut self {
             Self::Standard => self.write("", frame[0])?,
             Self::File(file) => file.begin(frame)?,
-            Self::Folder { .. } | Self::Nowhere => {}
+            _ => {}
         }
         let work = |entry: Entry| {
             let (input, copy) = (
@@ -108,29 +131,60 @@ impl Destination {
         for result in mrcsum::map_in_order(entries, work) {
             let (input, id, piece) =
                 result.unwrap_or_else(|error| (checksum(None), None, Err(error)));
-            match &piece {
-                Ok(Piece { id, text, warnings, notice }) => {
+            let failure = match piece.as_ref().err() {
+                Some(error) if errors == Errors::SkipEmpty => console.unless_empty(error),
+                failure => failure,
+            };
+            let inline = |error: &Error| match errors {
+                Errors::Inline => json::failure(id.as_deref(), error),
+                _ => String::new(),
+            };
+            match (&piece, &mut self) {
+                (Ok(Piece { id, text, warnings, notice }), _) => {
+                    self.open(frame, console)?;
                     console.warn_of(id, warnings);
                     self.show(id, text, console)?;
                     notice.iter().for_each(|notice| console.tell_of(id, notice));
                 }
-                Err(error) if errors == Errors::Inline => {
-                    self.show("", &json::failure(id.as_deref(), error), console)?
+                (Err(error), Self::Unopened { failed, .. }) => {
+                    failed.push((input.clone(), inline(error), failure.cloned()))
                 }
-                Err(_) => {}
+                (Err(error), _) if errors == Errors::Inline => {
+                    self.show("", &inline(error), console)?
+                }
+                (Err(_), _) => {}
             }
             if let Self::File(file) = &mut self {
-                file.mark(input, piece.as_ref().err())?;
+                file.mark(input, failure)?;
             }
-            console.count(piece.as_ref().err());
+            console.count(failure);
+        }
+        if matches!(&self, Self::Unopened { path, .. } if errors == Errors::Inline && !path.is_file())
+        {
+            self.open(frame, console)?;
         }
         match self {
             Self::Standard => console.suspend(|| self.write("", frame[1])),
             Self::File(mut file) => {
                 file.write(frame[1]).and_then(|()| file.finish(console.has_failed()))
             }
-            Self::Folder { .. } | Self::Nowhere => Ok(()),
+            _ => Ok(()),
         }
+    }
+
+    fn open(&mut self, frame: [&str; 2], console: &Console) -> Outcome {
+        if let Self::Unopened { path, settings, failed } = self {
+            let mut file = OutputFile::create(path, settings, console)?;
+            file.begin(frame)?;
+            for (input, text, error) in failed.drain(..) {
+                if !text.is_empty() {
+                    file.write(&text)?;
+                }
+                file.mark(input, error.as_ref())?;
+            }
+            *self = Self::File(file);
+        }
+        Ok(())
     }
 
     /// [`Destination::write`], with any bar out of the way.
@@ -144,20 +198,25 @@ impl Destination {
     /// Writes `text`, which is about the document `id`.
     fn write(&mut self, id: &str, text: &str) -> Outcome {
         match self {
-            Self::Nowhere => {}
+            Self::Nowhere | Self::Unopened { .. } => {}
             Self::Standard => std::io::stdout().write_all(text.as_bytes())?,
             Self::File(file) => file.write(text)?,
-            Self::Folder { path, extension, taken } => {
+            Self::Folder { path, extension, taken, inputs } => {
                 let stem = file_stem(id);
                 let mut name = stem.clone();
+                let file = |name: &str| path.join(format!("{name}.summary.{extension}"));
                 // In lower case, since some file systems do not tell the cases apart.
                 for copy in 2.. {
-                    if taken.insert(name.to_lowercase()) {
+                    let is_input =
+                        file(&name).canonicalize().is_ok_and(|file| inputs.contains(&file));
+                    if taken.insert(name.to_lowercase()) && !is_input {
                         break;
                     }
                     name = format!("{stem}-{copy}");
                 }
-                let path = path.join(format!("{name}.summary.{extension}"));
+                let path = file(&name);
+                // It may be a link to a file that is not ours.
+                let _ = std::fs::remove_file(&path);
                 std::fs::write(&path, text).map_err(|error| Error::io(&path, error))?;
             }
         }
@@ -172,35 +231,4 @@ fn file_stem(id: &str) -> String {
     let name = &name[..name.floor_char_boundary(150)];
     let safe = name.replace(|c: char| !c.is_alphanumeric() && !"-_. ".contains(c), "_");
     if safe.is_empty() { "document".into() } else { safe }
-}
-
-/// Refuses an output that is one of the inputs, or that they would take in.
-pub(crate) fn check_apart(output: &Path, inputs: &[PathBuf]) -> Outcome {
-    if is_device(output) {
-        return Ok(());
-    }
-    let absolute = std::path::absolute(output).unwrap_or_else(|_| output.into());
-    let Some(resolved) = absolute
-        .ancestors()
-        .find_map(|path| path.canonicalize().ok().map(|real| (real, path == absolute)))
-    else {
-        return Ok(());
-    };
-    let overlaps = |input: &&PathBuf| {
-        let holds =
-            |input: PathBuf| resolved.0.starts_with(&input) && (resolved.1 || input.is_dir());
-        // A hard link is the same file by another name.
-        input.canonicalize().is_ok_and(holds)
-            || input.is_file() && same_file::is_same_file(input, output).unwrap_or(false)
-    };
-    // Standard input may be a file too, and on Unix this is its name.
-    let standard = PathBuf::from("/dev/stdin");
-    match inputs.iter().chain([&standard]).find(overlaps) {
-        Some(input) => Err(Stop::Usage(format!(
-            "the output {} would be read as the input {}: choose another",
-            output.display(),
-            input.display()
-        ))),
-        None => Ok(()),
-    }
 }

@@ -10,12 +10,22 @@ use mrcsum::formats::{Entries, Reader};
 
 use crate::console::Console;
 use crate::output_file::is_device;
+use crate::overlap::check_apart;
+use crate::stop::Outcome;
 
 /// A pipe that stays open this long after its first record is taken to have more.
 const PIPE_WAIT: Duration = Duration::from_millis(250);
 
 /// The entries of all `inputs`. None, or `-`, is standard input.
-pub(crate) fn entries(reader: Reader, inputs: &[PathBuf], console: &Console) -> Entries<'static> {
+pub(crate) fn entries(
+    reader: Reader,
+    inputs: &[PathBuf],
+    console: &Console,
+) -> Outcome<Entries<'static>> {
+    // The shell may have sent standard output into an input, and on Unix this is its name.
+    if Path::new("/dev/stdout").is_file() {
+        check_apart(Path::new("/dev/stdout"), inputs)?;
+    }
     let inputs = if inputs.is_empty() { vec!["-".into()] } else { inputs.to_vec() };
     if inputs.iter().any(|path| is_standard(path)) && std::io::stdin().is_terminal() {
         console.note("reading from the terminal; end with Ctrl-D");
@@ -24,9 +34,9 @@ pub(crate) fn entries(reader: Reader, inputs: &[PathBuf], console: &Console) -> 
         let (reader, inputs) = (reader.clone(), inputs.clone());
         console.expect(move || inputs.iter().flat_map(|path| reader.open(path)).count());
     }
-    Box::new(inputs.into_iter().flat_map(move |path| {
+    Ok(Box::new(inputs.into_iter().flat_map(move |path| {
         if is_standard(&path) { reader.read("-", std::io::stdin()) } else { reader.open(path) }
-    }))
+    })))
 }
 
 fn is_standard(path: &Path) -> bool {

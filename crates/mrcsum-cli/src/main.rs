@@ -10,6 +10,7 @@ mod inputs;
 mod journal;
 mod json;
 mod output_file;
+mod overlap;
 mod stop;
 
 use std::process::ExitCode;

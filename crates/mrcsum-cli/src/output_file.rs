@@ -3,10 +3,12 @@
 //! Entries that the journal vouches for are skipped. What the file holds beyond those is computed
 //! again and compared, so the finished file is always what an unbroken run would have written.
 
+use std::borrow::Cow;
 use std::fs::{File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use flate2::{Compression, write::GzEncoder};
 use mrcsum::formats::Entries;
 use mrcsum::{Error, ErrorKind};
 use sha2::{Digest, Sha256};
@@ -27,6 +29,7 @@ pub(crate) struct OutputFile {
     journal: Option<Journal>,
     began_journal: bool,
     is_resumed: bool,
+    is_gzipped: bool,
 }
 
 pub(crate) fn is_device(path: &Path) -> bool {
@@ -45,6 +48,44 @@ fn open(path: &Path) -> Outcome<File> {
     }
 }
 
+fn is_named_gz(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}
+
+/// Each text is a gzip member of its own, so that the file can be resumed after any of them.
+fn encoded(text: &str, is_gzipped: bool) -> Cow<'_, [u8]> {
+    if !is_gzipped {
+        return text.as_bytes().into();
+    }
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder
+        .write_all(text.as_bytes())
+        .and_then(|()| encoder.finish())
+        .expect("memory takes any write")
+        .into()
+}
+
+/// Locks the file at `path`, if there is one, until the result is dropped.
+pub(crate) fn reserve(path: &Path) -> Outcome<Option<File>> {
+    path.is_file().then(|| open(path)).transpose()
+}
+
+/// Makes `text` all of the file, unless another run is writing it.
+pub(crate) fn replace(path: &Path, text: &str) -> Outcome {
+    let written = emptied(path)?.write_all(&encoded(text, is_named_gz(path)));
+    Ok(written.map_err(|error| Error::io(path, error))?)
+}
+
+fn emptied(path: &Path) -> Outcome<File> {
+    let failed = |error| Error::io(path, error);
+    if is_device(path) {
+        return Ok(File::create(path).map_err(failed)?);
+    }
+    let file = open(path)?;
+    file.set_len(0).map_err(failed)?;
+    Ok(file)
+}
+
 /// A file can be writable in a folder that is not, and is then resumed by comparing.
 fn begin_journal(path: &Path, settings: &Settings, console: &Console) -> Option<Journal> {
     let warn = |error: &Error| {
@@ -55,14 +96,8 @@ fn begin_journal(path: &Path, settings: &Settings, console: &Console) -> Option<
 
 impl OutputFile {
     pub(crate) fn create(path: &Path, settings: &Settings, console: &Console) -> Outcome<Self> {
-        let failed = |error| Error::io(path, error);
-        let (file, journal) = if is_device(path) {
-            (File::create(path).map_err(failed)?, None)
-        } else {
-            let file = open(path)?;
-            file.set_len(0).map_err(failed)?;
-            (file, begin_journal(path, settings, console))
-        };
+        let file = emptied(path)?;
+        let journal = if is_device(path) { None } else { begin_journal(path, settings, console) };
         Ok(Self {
             path: path.into(),
             file,
@@ -72,6 +107,7 @@ impl OutputFile {
             journal,
             began_journal: true,
             is_resumed: false,
+            is_gzipped: is_named_gz(path),
         })
     }
 
@@ -87,6 +123,10 @@ impl OutputFile {
         }
         let (failed, mut file) = (|error| Error::io(path, error), open(path)?);
         let mut existing = file.metadata().map_err(failed)?.len();
+        // An earlier release began such a file as plain text, and it goes on as that.
+        let mut first = [0x1f];
+        file.read(&mut first).and_then(|_| file.rewind()).map_err(failed)?;
+        let is_gzipped = is_named_gz(path) && first == [0x1f];
         let (mut entries, mut position, mut skipped) = (entries.peekable(), 0, 0);
         let (is_empty, mut written) = (existing == 0, io::BufReader::new(&file));
         let is_done = |mark: Mark| {
@@ -127,19 +167,21 @@ impl OutputFile {
             journal,
             began_journal,
             is_resumed: true,
+            is_gzipped,
         };
         Ok((output, Box::new(entries)))
     }
 
     /// Writes the opening of a `frame` unless that is done, and makes way where its end is there.
     pub(crate) fn begin(&mut self, [opening, end]: [&str; 2]) -> Outcome {
+        let end = encoded(end, self.is_gzipped);
         let last = self.existing.checked_sub(end.len() as u64);
         if let Some(last) = last.filter(|&last| !end.is_empty() && last >= self.position) {
             let (mut found, mut file) = (vec![0; end.len()], &self.file);
             (file.seek(SeekFrom::Start(last)).and_then(|_| file.read_exact(&mut found)))
                 .and_then(|()| file.seek(SeekFrom::Start(self.position)))
                 .map_err(|error| self.failed(error))?;
-            if found == end.as_bytes() {
+            if found == *end {
                 self.existing = last;
             }
         }
@@ -147,15 +189,16 @@ impl OutputFile {
     }
 
     pub(crate) fn write(&mut self, text: &str) -> Outcome {
+        let text = encoded(text, self.is_gzipped);
         let overlap = self.existing.saturating_sub(self.position).min(text.len() as u64);
-        let (old, new) = text.as_bytes().split_at(overlap as usize);
+        let (old, new) = text.split_at(overlap as usize);
         let mut found = vec![0; old.len()];
         self.file.read_exact(&mut found).map_err(|error| self.failed(error))?;
         if found != old {
             return Err(self.foreign());
         }
         self.file.write_all(new).map_err(|error| self.failed(error))?;
-        self.digest.update(text);
+        self.digest.update(&text);
         self.position += text.len() as u64;
         Ok(())
     }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use crate::{
     Error, ErrorKind, Introduction, KoreanAnalyzer, Passage, Remedy, Result, Section, SectionKind,
-    TextRange, TokenCounter,
+    TextRange, TokenCounter, Turn,
 };
 
 /// The most sentences that are ever compared with each other.
@@ -21,6 +21,7 @@ pub struct Document {
     pub(crate) sentences: Vec<Sentence>,
     pub(crate) sections: Vec<Section>,
     pub(crate) passages: Vec<Passage>,
+    pub(crate) turns: Vec<Turn>,
     warnings: Vec<String>,
     /// Where in the text each page starts.
     pages: Vec<usize>,
@@ -54,6 +55,7 @@ impl Document {
             warnings: Vec::new(),
             question: None,
             passages: Vec::new(),
+            turns: Vec::new(),
             korean: None,
             tokens: None,
             pages: Vec::new(),
@@ -280,6 +282,8 @@ impl DocumentBuilder {
 }
 
 /// `text` with each run of white space made one space, and none at its ends.
+///
+/// A line break between two Chinese or Japanese characters only wraps the text, and leaves no space.
 pub fn collapse(text: &str) -> String {
     // Nearly every sentence is so already. Without a branch, the test is vectorized.
     let is_plain =
@@ -290,11 +294,18 @@ pub fn collapse(text: &str) -> String {
         return text.into();
     }
     let mut collapsed = String::with_capacity(text.len());
-    for word in text.split_whitespace() {
-        if !collapsed.is_empty() {
-            collapsed.push(' ');
+    let is_wide = |c| {
+        c >= '\u{3000}' && crate::is_unspaced(c)
+            || matches!(c, '\u{3001}'..='\u{303f}' | '\u{ff01}'..='\u{ff65}')
+    };
+    for line in text.split(['\n', '\r']) {
+        let mut is_wrapped = collapsed.ends_with(is_wide) && line.trim_start().starts_with(is_wide);
+        for word in line.split_whitespace() {
+            if !(std::mem::take(&mut is_wrapped) || collapsed.is_empty()) {
+                collapsed.push(' ');
+            }
+            collapsed.push_str(word);
         }
-        collapsed.push_str(word);
     }
     collapsed
 }

@@ -30,6 +30,7 @@ mod section;
 mod select;
 mod stages;
 mod summary;
+mod turn;
 mod words;
 
 pub use document::{BLOCK_SENTENCES, Document, DocumentBuilder, Sentence};
@@ -46,6 +47,7 @@ pub use stages::{
     Embedder, KeywordExtractor, Labeler, QueryGenerator, Questions, Summarizer, TokenCounter,
 };
 pub use summary::{ScoredSentence, Summary};
+pub use turn::Turn;
 pub use words::{KoreanAnalyzer, WordClass};
 
 // For mrcsum's other crates, and no part of the API.

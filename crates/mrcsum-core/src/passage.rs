@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::{Document, Section, SectionKind, TextRange};
+use crate::{Document, Section, SectionKind, TextRange, Turn};
 
 /// One of the documents that were [joined](Document::join).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,6 +78,13 @@ impl Document {
         self.sentences.extend(part.sentences.iter().cloned().map(|mut sentence| {
             sentence.range = moved(sentence.range);
             sentence
+        }));
+        if !self.turns.is_empty() {
+            self.turns.push(Turn::new(offset, None, None));
+        }
+        self.turns.extend(part.turns.iter().cloned().map(|mut turn| {
+            turn.start += offset;
+            turn
         }));
         self.passages.push(Passage {
             id: part.id().into(),

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use crate::{Document, Sentence, TextRange};
+use crate::{Document, Sentence, TextRange, Turn};
 
 /// Every sentence of a document with its score, and which ones were selected.
 ///
@@ -28,6 +28,7 @@ pub struct ScoredSentence {
     index: Origin<usize>,
     section: Origin<Option<Arc<str>>>,
     page: Origin<Option<usize>>,
+    turn: Option<Turn>,
     /// Its passage's id, and where that one's text starts.
     source: Option<(Arc<str>, usize)>,
     score: f32,
@@ -63,6 +64,7 @@ impl Summary {
                 index: Origin(index),
                 section: Origin(heading.clone()),
                 page: Origin(document.page_of(index)),
+                turn: document.turn_of(index).cloned(),
                 source: document.passage_of(index).map(|one| (one.id.clone(), one.range().start())),
                 score: scores[index],
                 rank: 0,
@@ -178,7 +180,7 @@ impl Serialize for Summary {
 
 impl Serialize for ScoredSentence {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let count = 10 + usize::from(self.page().is_some());
+        let count = 10 + usize::from(self.page().is_some()) + 2 * usize::from(self.turn.is_some());
         let mut fields = serializer.serialize_struct("ScoredSentence", count)?;
         fields.serialize_field("index", &self.index())?;
         fields.serialize_field("text", self.text())?;
@@ -193,6 +195,10 @@ impl Serialize for ScoredSentence {
         match self.page() {
             Some(page) => fields.serialize_field("page", &page)?,
             None => fields.skip_field("page")?,
+        }
+        if self.turn.is_some() {
+            fields.serialize_field("speaker", &self.speaker())?;
+            fields.serialize_field("time", &self.time())?;
         }
         fields.end()
     }
@@ -212,6 +218,16 @@ impl ScoredSentence {
     /// The page, from 1, that it starts on, if the document has pages.
     pub fn page(&self) -> Option<usize> {
         self.page.0
+    }
+
+    /// In a transcript, who says it.
+    pub fn speaker(&self) -> Option<&str> {
+        self.turn.as_ref()?.speaker()
+    }
+
+    /// In a transcript, the seconds from the start to the cue or the turn that it begins in.
+    pub fn time(&self) -> Option<f64> {
+        self.turn.as_ref()?.time()
     }
 
     /// The sentence, with each run of white space made one space.

@@ -13,7 +13,7 @@ use crate::Longformer;
 /// An encoder whose states are kept on disk in f16, a file for each window. It applies no dropout.
 ///
 /// A file is named by a hash of its tokens and of the encoder, so runs can share a cache, and a
-/// stopped one loses nothing.
+/// stopped one loses nothing. It ends in a checksum, and a damaged one is computed again.
 pub(crate) struct Cached {
     encoder: Arc<dyn Encoder>,
     folder: PathBuf,
@@ -48,12 +48,15 @@ impl Cached {
     fn states(&self, sequence: &Sequence) -> candle::Result<Tensor> {
         let (path, shape) = (self.path(sequence), (sequence.tokens().len(), self.width()));
         let mut bytes = std::fs::read(&path).unwrap_or_default();
-        if bytes.len() != 2 * shape.0 * shape.1 {
+        let size = 2 * shape.0 * shape.1;
+        let checksum = |states: &[u8]| crc32fast::hash(states).to_le_bytes();
+        if bytes.split_at_checked(size).is_none_or(|(states, sum)| sum != checksum(states)) {
             bytes = rounded_states(&*self.encoder, sequence)?;
+            bytes.extend(checksum(&bytes));
             write_bytes_atomically(&path, &bytes).map_err(std::io::Error::other)?;
         }
         let bits: Vec<u16> =
-            bytes.as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes)).collect();
+            bytes[..size].as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes)).collect();
         Tensor::from_vec(bits.reinterpret_cast::<f16>().to_f32_vec(), shape, &Device::Cpu)
     }
 }

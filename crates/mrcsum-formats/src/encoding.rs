@@ -1,5 +1,8 @@
 //! Bytes as text.
 
+use std::io::{self, Cursor, Read};
+use std::sync::{Arc, OnceLock};
+
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -44,11 +47,53 @@ pub(crate) fn certain(head: &[u8], options: &Options) -> Option<&'static Encodin
     Encoding::for_bom(head).map(|(encoding, _)| encoding).or(options.encoding).or_else(unmarked)
 }
 
-/// `stream` in UTF-8. With no `encoding` its bytes are left as they are.
-pub(crate) fn transcoded<'a>(
+/// A corpus in UTF-8. If its encoding is not `known`, that is settled once, where its ASCII ends: by
+/// what follows, or if its writer `may_wait`, by what has come.
+pub(crate) fn in_utf8<'a>(
     stream: Stream<'a>,
-    encoding: Option<&'static Encoding>,
+    known: Option<&'static Encoding>,
+    may_wait: bool,
+    options: &Options,
 ) -> Stream<'a> {
+    match known {
+        Some(_) => transcoded(stream, known),
+        None => Box::new(Unmarked {
+            stream,
+            evidence: if may_wait { 0 } else { 1 << 20 },
+            guessed: Some(options.guessed.clone()),
+        }),
+    }
+}
+
+struct Unmarked<'a> {
+    stream: Stream<'a>,
+    /// The bytes to read ahead for a guess.
+    evidence: u64,
+    /// Taken when the encoding is settled.
+    guessed: Option<Arc<OnceLock<&'static Encoding>>>,
+}
+
+impl Read for Unmarked<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.stream.read(buffer)?;
+        let Some(guessed) = self.guessed.take_if(|_| !buffer[..count].is_ascii()) else {
+            return Ok(count);
+        };
+        let mut head = buffer[..count].to_vec();
+        let more = match std::str::from_utf8(&head) {
+            Ok(_) => return Ok(count),
+            Err(error) => error.error_len().map_or(3, |_| self.evidence),
+        };
+        self.stream.by_ref().take(more).read_to_end(&mut head)?;
+        let encoding = guess_by_head(&head).inspect(|&encoding| _ = guessed.set(encoding));
+        let rest = std::mem::replace(&mut self.stream, Box::new(io::empty()));
+        self.stream = transcoded(Box::new(Cursor::new(head).chain(rest)), encoding);
+        self.stream.read(buffer)
+    }
+}
+
+/// With no `encoding`, its bytes are left as they are.
+fn transcoded<'a>(stream: Stream<'a>, encoding: Option<&'static Encoding>) -> Stream<'a> {
     let mut builder = DecodeReaderBytesBuilder::new();
     builder.encoding(encoding.filter(|&encoding| encoding != UTF_8));
     Box::new(builder.bom_override(true).utf8_passthru(true).strip_bom(true).build(stream))
@@ -80,10 +125,7 @@ pub(crate) fn decode(
 }
 
 /// Takes the bytes for UTF-8 if they are that, and otherwise for `declared` or for a guess.
-pub(crate) fn decode_unmarked(
-    bytes: Vec<u8>,
-    declared: Option<&'static Encoding>,
-) -> Result<Decoded> {
+fn decode_unmarked(bytes: Vec<u8>, declared: Option<&'static Encoding>) -> Result<Decoded> {
     let error = match String::from_utf8(bytes) {
         Ok(text) => return Ok((text, None)),
         Err(error) => error,
@@ -130,14 +172,16 @@ fn not_in(encoding: &'static Encoding) -> Error {
         .with_remedy(Remedy::Encoding)
 }
 
-/// Fails if `text` was [`transcoded`] from bytes that a legacy `encoding` has no character for.
-pub(crate) fn check_transcoded(text: &str, encoding: Option<&'static Encoding>) -> Result<()> {
-    let legacy = encoding.filter(|encoding| encoding.output_encoding() != UTF_8);
-    legacy.filter(|_| text.contains('\u{fffd}')).map_or(Ok(()), |encoding| Err(not_in(encoding)))
+/// A record or a cell of a corpus that came through [`in_utf8`].
+pub(crate) fn record(bytes: Vec<u8>, options: &Options) -> Result<String> {
+    let encoding = options.encoding.or(options.guessed.get().copied()).unwrap_or(UTF_8);
+    let is_whole =
+        |text: &String| encoding.output_encoding() == UTF_8 || !text.contains('\u{fffd}');
+    String::from_utf8(bytes).ok().filter(is_whole).ok_or_else(|| not_in(encoding))
 }
 
 /// [`guess`] for the start of a stream, which may end within a character.
-pub(crate) fn guess_by_head(head: &[u8]) -> Option<&'static Encoding> {
+fn guess_by_head(head: &[u8]) -> Option<&'static Encoding> {
     match std::str::from_utf8(head) {
         Err(error) if error.error_len().is_none() => None,
         _ => guess(head),

@@ -15,6 +15,8 @@ pub struct Entry {
     source: Source,
     /// JSON whose `summary` is this document's.
     reference: Option<Vec<u8>>,
+    /// About its whole corpus.
+    warning: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -25,8 +27,13 @@ pub(crate) enum Source {
 }
 
 impl Entry {
-    pub(crate) fn new(options: Arc<Options>, place: String, source: Source) -> Self {
-        Self { options, place, source, reference: None }
+    pub(crate) fn new(
+        options: Arc<Options>,
+        place: String,
+        source: Source,
+        warning: Option<String>,
+    ) -> Self {
+        Self { options, place, source, reference: None, warning }
     }
 
     pub(crate) fn with_reference(self, reference: Option<Vec<u8>>) -> Self {
@@ -47,7 +54,7 @@ impl Entry {
         };
         let id = |mut fields: Fields| {
             fields.rename(&names::find(&fields, Field::Id, &self.options).ok()??, "id");
-            fields.id(&self.place).ok()
+            Some(fields.id(&self.place))
         };
         fields.and_then(id).unwrap_or_else(|| self.place.clone())
     }
@@ -72,14 +79,15 @@ impl Entry {
 
     /// Parses it, and finds its sentences. A document without any is an error.
     pub fn parse(self) -> Result<Record> {
-        let Self { options, place, source, reference } = self;
+        let Self { options, place, source, reference, warning } = self;
         let from_fields = |mut fields: Fields| {
             if let Some(reference) = reference {
-                let summary = Fields::parse(reference, &options)
-                    .map_err(|error| error.at("its summary file"))?
-                    .take("summary");
-                fields.map.extend(summary.map(|summary| ("summary".into(), summary)));
+                let mut about = Fields::parse(reference, &options)
+                    .map_err(|error| error.at("its summary file"))?;
+                about.map.retain(|name, _| name == "summary" || name == "topic_sentences");
+                fields.map.extend(about.map);
             }
+            fields.warnings.extend(warning);
             Record::from_fields(fields, &place, &options)
         };
         match source {

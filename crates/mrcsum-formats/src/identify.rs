@@ -7,8 +7,8 @@ use encoding_rs::UTF_8;
 use flate2::read::MultiGzDecoder;
 use mrcsum_core::Result;
 
-use crate::corpora::table;
-use crate::documents::Format;
+use crate::corpora::{korean, table};
+use crate::documents::{Format, subtitles};
 use crate::options::Options;
 use crate::{Stream, cut_off, encoding, invalid};
 
@@ -21,6 +21,9 @@ pub(crate) enum Content {
     Lines,
     /// JSON objects in an array, or each over several lines.
     Values,
+    /// The same, in an array within one object.
+    Wrapped,
+    Mailbox,
     Table,
     Parquet,
 }
@@ -65,7 +68,7 @@ fn goes_on_with_records(head: &str) -> bool {
         && rest.all(|line| line.starts_with('{'))
 }
 
-/// What `stream` holds, and its bytes after any gzip. JSON comes in UTF-8, if its encoding is known.
+/// What `stream` holds, and its bytes after any gzip. JSON and tables come in UTF-8.
 pub(crate) fn identify<'a>(
     name: &str,
     stream: Stream<'a>,
@@ -75,16 +78,18 @@ pub(crate) fn identify<'a>(
     if head.starts_with(&[0x1f, 0x8b]) {
         (head, stream) = peek(Box::new(MultiGzDecoder::new(stream)), HEAD).map_err(cut_off)?;
     }
-    if let Some(content) = binary(&head) {
+    let (given, name) = (name, name.to_lowercase());
+    let extension = Path::new(name.trim_end_matches(".gz")).extension().and_then(|e| e.to_str());
+    if let Some(content) = binary(&head, extension.unwrap_or("")) {
         return Ok((content?, stream));
     }
-    let name = name.to_lowercase();
-    let extension = Path::new(name.trim_end_matches(".gz")).extension().and_then(|e| e.to_str());
     let known = encoding::certain(&head, options);
     let likely = known.or_else(|| encoding::guess(&head)).unwrap_or(UTF_8);
     let content = textual(extension.unwrap_or(""), likely.decode(&head).0.trim_start(), options)?;
-    if matches!(content, Content::Lines | Content::Values) {
-        stream = encoding::transcoded(stream, known);
+    if matches!(content, Content::Lines | Content::Values | Content::Wrapped | Content::Table) {
+        // Whoever writes to a pipe may be waiting for the answer to this record.
+        let may_wait = matches!(content, Content::Lines) && !Path::new(given).is_file();
+        stream = encoding::in_utf8(stream, known, may_wait, options);
     }
     Ok((content, stream))
 }
@@ -93,11 +98,18 @@ fn refused(what: &str) -> Result<Content> {
     Err(invalid(format!("this is {what}")))
 }
 
-fn binary(head: &[u8]) -> Option<Result<Content>> {
+fn binary(head: &[u8], extension: &str) -> Option<Result<Content>> {
     let opens = |marks: &[&[u8]]| marks.iter().any(|mark| head.starts_with(mark));
     let unpadded = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head).trim_ascii_start();
+    let has = |mark: &[u8]| memchr::memmem::find(&head[..head.len().min(1100)], mark).is_some();
+    // Viewers let a few bytes stand before a PDF's header. A text may only speak of one.
+    let is_late_pdf =
+        has(b"%PDF-") && (extension == "pdf" || extension.is_empty() && has(b" 0 obj"));
     Some(match () {
-        () if unpadded.starts_with(b"%PDF-") => Ok(Content::Document(Format::Pdf)),
+        () if unpadded.starts_with(b"%PDF-") || is_late_pdf => Ok(Content::Document(Format::Pdf)),
+        () if opens(&[b"PK\x03\x04"]) && (extension == "epub" || has(b"application/epub+zip")) => {
+            Ok(Content::Document(Format::Epub))
+        }
         () if opens(&[b"PK\x03\x04"]) => Ok(Content::Document(Format::Docx)),
         () if opens(&[b"PAR1\x15"]) => Ok(Content::Parquet),
         () if opens(&[b"\xd0\xcf\x11\xe0"]) => refused(
@@ -131,6 +143,9 @@ fn textual(extension: &str, head: &str, options: &Options) -> Result<Content> {
         return Ok(Content::Values);
     }
     if after('{').is_some_and(|rest| is_json || rest.starts_with('"')) {
+        if korean::is_wrapped(head) {
+            return Ok(Content::Wrapped);
+        }
         let mut lines = head.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
         let is_open = lines.next().is_some_and(|first| !first.trim_end().ends_with('}'));
         let goes_on = lines.next().is_some_and(|second| !second.starts_with('{'));
@@ -143,19 +158,57 @@ fn textual(extension: &str, head: &str, options: &Options) -> Result<Content> {
         _ if is_json => Content::Lines,
         "" if goes_on_with_records(head) => Content::Lines,
         "csv" | "tsv" | "tab" => Content::Table,
+        "vtt" | "srt" => Content::Document(Format::Subtitles),
+        "mbox" | "mbx" => Content::Mailbox,
+        "eml" => Content::Document(Format::Mail),
         "html" | "htm" | "xhtml" => Content::Document(Format::Html),
         "xml" | "nxml" | "tei" => Content::Document(Format::Xml),
-        "md" | "markdown" | "mdown" | "mkd" | "rmd" | "qmd" => Content::Document(Format::Markdown),
-        "pdf" | "docx" | "parquet" if !head.is_empty() => {
+        "md" | "markdown" | "mdown" | "mdx" | "mkd" | "rmd" | "qmd" => {
+            Content::Document(Format::Markdown)
+        }
+        "pdf" | "docx" | "epub" | "parquet" if !head.is_empty() => {
             return Err(invalid(format!(
                 "it is named .{extension}, but does not begin as such a file does"
             )));
         }
-        "vtt" | "srt" => return refused("a subtitle file, which is not read"),
-        "mht" | "mhtml" => return refused("a web archive: save the page as HTML"),
+        _ if head.starts_with("WEBVTT")
+            || head.split(['\n', '\r']).take(3).any(|line| subtitles::start(line).is_some()) =>
+        {
+            Content::Document(Format::Subtitles)
+        }
+        "mht" | "mhtml" if options.chunks == 0 => {
+            return refused("a web archive: save the page as HTML");
+        }
+        _ if head.starts_with("From ")
+            && head.split_once('\n').is_some_and(|(_, rest)| is_mail(rest)) =>
+        {
+            Content::Mailbox
+        }
+        _ if extension != "txt" && is_mail(head) => Content::Document(Format::Mail),
         _ if table::has_header(head, options) => Content::Table,
-        _ => Content::Document(Format::Text),
+        "txt" => Content::Document(Format::Text),
+        _ => Content::Document(Format::Unnamed),
     })
+}
+
+/// Whether `head` opens with a block of headers, two of which only a mail has.
+fn is_mail(head: &str) -> bool {
+    const NAMES: [&str; 7] = [
+        "from",
+        "subject",
+        "received",
+        "return-path",
+        "message-id",
+        "mime-version",
+        "content-type",
+    ];
+    let headers = head
+        .lines()
+        .take_while(|line| !line.is_empty())
+        .filter(|line| !line.starts_with([' ', '\t']));
+    let names =
+        headers.map_while(|line| Some(line.split_once(':')?.0).filter(|name| !name.contains(' ')));
+    names.filter(|name| NAMES.iter().any(|known| known.eq_ignore_ascii_case(name))).count() > 1
 }
 
 /// HTML or XML, by its first element.

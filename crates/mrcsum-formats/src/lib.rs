@@ -14,8 +14,8 @@
 //! # Ok::<(), mrcsum_core::Error>(())
 //! ```
 //!
-//! Plain text, Markdown, JATS, TEI, JSON and CSV are always read. The features `html`, `pdf`, `docx`
-//! and `parquet` add those formats.
+//! Plain text, Markdown, JATS, TEI, subtitles, JSON and CSV are always read. The features `html`,
+//! `pdf`, `docx`, `epub`, `mail` and `parquet` add those formats.
 
 mod corpora;
 mod documents;
@@ -51,7 +51,7 @@ fn cut_off(cause: impl Into<std::io::Error>) -> mrcsum_core::Error {
     invalid(format!("the file is cut off or damaged here ({cause})")).with_source(cause)
 }
 
-#[cfg(not(all(feature = "docx", feature = "html", feature = "parquet", feature = "pdf")))]
+#[allow(dead_code, reason = "with every feature, nothing lacks")]
 fn lacks_feature(name: &str) -> mrcsum_core::Error {
     invalid(format!("reading this format needs the Cargo feature `{name}`"))
 }

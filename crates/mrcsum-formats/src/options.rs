@@ -1,5 +1,5 @@
 use std::io::{self, Read};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use encoding_rs::Encoding;
 use mrcsum_core::{Error, ErrorKind, KoreanAnalyzer, Remedy, Result};
@@ -14,7 +14,11 @@ pub(crate) struct Options {
     pub(crate) korean: Option<Arc<dyn KoreanAnalyzer>>,
     pub(crate) max_bytes: usize,
     pub(crate) max_depth: usize,
+    /// How many Word files the one being read is within.
+    pub(crate) chunks: usize,
     pub(crate) encoding: Option<&'static Encoding>,
+    /// What one corpus turned out to be in, if not UTF-8.
+    pub(crate) guessed: Arc<OnceLock<&'static Encoding>>,
     pub(crate) fields: Vec<(Field, String)>,
 }
 
@@ -62,6 +66,17 @@ impl Options {
             _ => format!("unpacked, it is over the {limit} bytes allowed for {text} bytes of text"),
         };
         Error::new(ErrorKind::TooLarge, cause).with_remedy(Remedy::MaxBytes)
+    }
+
+    /// Fails if `markup` has more tags than its tree may hold, at one for every `bytes` of text allowed.
+    pub(crate) fn check_tags(&self, markup: &str, bytes: usize) -> Result<()> {
+        let limit = (self.max_bytes / bytes).max(1 << 16);
+        if memchr::memchr_iter(b'<', markup.as_bytes()).count() <= limit {
+            return Ok(());
+        }
+        let cause =
+            format!("it has over the {limit} tags allowed for {} bytes of text", self.max_bytes);
+        Err(Error::new(ErrorKind::TooLarge, cause).with_remedy(Remedy::MaxBytes))
     }
 
     pub(crate) fn check_depth(&self, depth: usize) -> Result<()> {

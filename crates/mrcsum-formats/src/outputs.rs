@@ -2,9 +2,9 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use mrcsum_core::{Error, ErrorKind, Result};
-use serde_json::Value;
 
 use crate::corpora::{self, Rows};
+use crate::documents::Format;
 use crate::entry::Source;
 use crate::identify::{Content, identify};
 use crate::options::{Options, Size};
@@ -35,13 +35,20 @@ pub struct Outputs {
     summaries: Vec<String>,
     /// Empty where they are in the corpus's order.
     by_id: HashMap<String, usize>,
+    /// Where the summaries are under the corpus's own name for a reference, the row's other texts.
+    other_keys: Vec<String>,
 }
 
 impl Outputs {
     pub(crate) fn read(path: &Path, options: &Options) -> Result<Self> {
         let name = path.display().to_string();
         let file = std::fs::File::open(path).map_err(|error| Error::io(path, error))?;
-        let mut outputs = Self { name: name.clone(), summaries: Vec::new(), by_id: HashMap::new() };
+        let mut outputs = Self {
+            name: name.clone(),
+            summaries: Vec::new(),
+            by_id: HashMap::new(),
+            other_keys: Vec::new(),
+        };
         let (content, stream) =
             identify(&name, Box::new(file), options).map_err(|error| error.at(&name))?;
         match content {
@@ -49,9 +56,9 @@ impl Outputs {
                 outputs.add(corpora::lines(stream, options.clone().into()), options)?
             }
             Content::Values => {
-                outputs.add(corpora::values(stream, options.clone().into()), options)?
+                outputs.add(corpora::values(stream, false, options.clone().into()), options)?
             }
-            Content::Document(crate::documents::Format::Text) => {
+            Content::Document(Format::Text | Format::Unnamed) => {
                 let text = (options.read(stream, Size::Binary, cut_off))
                     .and_then(|bytes| encoding::decode(bytes, None, options))
                     .map_err(|error| error.at(&name))?;
@@ -86,9 +93,16 @@ impl Outputs {
         let summary = summary.ok_or_else(|| invalid("the row has no `summary` or `candidate`"))?;
         // mrcsum's own output has `id`, whatever the corpus called it.
         let id = find(fields, Field::Id, options).ok().flatten().or_else(|| key("id").cloned());
-        let id = id.and_then(|key| fields.get(&key)).map(|id| match id {
-            Value::String(id) => id.clone(),
-            other => other.to_string(),
+        if plain(summary) == "summary" && key("model").is_none() && self.summaries.is_empty() {
+            let is_other = |name: &&String| {
+                *name != summary && Some(*name) != id.as_ref() && fields.lines(name).is_ok()
+            };
+            self.other_keys = fields.map.keys().filter(is_other).take(20).cloned().collect();
+        }
+        let id = id.filter(|key| fields.get(key).is_some()).map(|key| {
+            let mut fields = fields.clone();
+            fields.rename(&key, "id");
+            fields.id("")
         });
         self.push(id, &fields.lines(summary)?.unwrap_or_default())
     }
@@ -113,6 +127,24 @@ impl Outputs {
         summary.map(String::as_str).ok_or_else(|| {
             invalid(format_args!("it has no summary of the document {id}")).at(&self.name)
         })
+    }
+
+    /// Whether the summaries go by their documents' ids, which must then differ.
+    pub fn is_by_id(&self) -> bool {
+        !self.by_id.is_empty()
+    }
+
+    /// For when every summary equals its reference. Fails if the file looks like the corpus itself,
+    /// with the summaries under a key that is not read.
+    pub fn check_not_references(&self) -> Result<()> {
+        if self.other_keys.is_empty() {
+            return Ok(());
+        }
+        let others = self.other_keys.join(", ");
+        let cause = format!(
+            "its `summary` is the reference: name the key of the system's own `prediction`; it also has: {others}"
+        );
+        Err(invalid(cause).at(&self.name))
     }
 
     /// Fails if the summaries go by their order and there are not as many as `documents`, since

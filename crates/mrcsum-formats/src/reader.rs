@@ -7,7 +7,7 @@ use std::sync::Arc;
 use mrcsum_core::{Document, Error, ErrorKind, KoreanAnalyzer, Result};
 use mrcsum_text::Splitter;
 
-use crate::corpora::{self, Rows};
+use crate::corpora::{self, Rows, korean};
 use crate::entry::Source;
 use crate::identify::{Content, identify};
 use crate::options::{Options, Size};
@@ -18,7 +18,7 @@ pub type Entries<'a> = Box<dyn Iterator<Item = Result<Entry>> + Send + 'a>;
 
 /// Opens files, folders and streams. `docs/formats.md` says how each format is read.
 #[derive(Clone, Debug)]
-pub struct Reader(Arc<Options>);
+pub struct Reader(pub(crate) Arc<Options>);
 
 impl Default for Reader {
     fn default() -> Self {
@@ -41,7 +41,9 @@ impl Reader {
             korean: None,
             max_bytes: Self::MAX_BYTES,
             max_depth: Self::MAX_DEPTH,
+            chunks: 0,
             encoding: None,
+            guessed: Arc::default(),
             fields: Vec::new(),
         }))
     }
@@ -108,18 +110,23 @@ impl Reader {
     /// Another system's summaries: JSON rows of `{id, summary}`, or without ids, rows or lines of
     /// text in the order of the corpus.
     pub fn outputs(&self, path: impl AsRef<Path>) -> Result<Outputs> {
-        Outputs::read(path.as_ref(), &self.0)
+        Outputs::read(path.as_ref(), &self.for_one_file())
     }
 
     /// The documents of a file, or of every file under a folder in order of their paths.
     pub fn open(&self, path: impl AsRef<Path>) -> Entries<'static> {
-        let (reader, files) = (self.clone(), walk::files(path.as_ref()));
+        let (reader, mut files) = (self.clone(), walk::files(path.as_ref()));
         if files.is_empty() {
             return failure(invalid("the folder has no files").at(path.as_ref().display()));
         }
-        Box::new(files.into_iter().flat_map(move |path| {
+        let summaries = korean::take_summaries(&mut files);
+        let entries = Box::new(files.into_iter().flat_map(move |path| {
             path.and_then(|path| reader.open_file(&path)).unwrap_or_else(failure)
-        }))
+        }));
+        match summaries {
+            Some(summaries) => korean::join(entries, &summaries).unwrap_or_else(failure),
+            None => entries,
+        }
     }
 
     fn open_file(&self, path: &Path) -> Result<Entries<'static>> {
@@ -148,7 +155,7 @@ impl Reader {
         stream: Stream<'a>,
         path: Option<&Path>,
     ) -> Result<Entries<'a>> {
-        let (options, name) = (self.0.clone(), name.to_owned());
+        let (options, name) = (self.for_one_file(), name.to_owned());
         let (content, stream) = identify(&name, stream, &options)?;
         let rows: Rows<'a> = match content {
             Content::Document(format) => {
@@ -156,7 +163,9 @@ impl Reader {
                 Box::new(once((String::new(), Ok(Source::File(format, bytes)))))
             }
             Content::Lines => corpora::lines(stream, options.clone()),
-            Content::Values => corpora::values(stream, options.clone()),
+            Content::Values => corpora::values(stream, false, options.clone()),
+            Content::Wrapped => corpora::values(stream, true, options.clone()),
+            Content::Mailbox => corpora::mailbox(stream, options.clone())?,
             Content::Table => corpora::table::rows(stream, options.clone())?,
             Content::Parquet => {
                 corpora::parquet(path, || self.whole(stream, Size::Binary), options.clone())?
@@ -169,10 +178,22 @@ impl Reader {
                 "the corpus is empty: it has no records",
             ));
         }
+        let mut has_warned = false;
         Ok(Box::new(rows.map(move |(suffix, source)| {
             let place = format!("{name}{suffix}");
-            Ok(Entry::new(options.clone(), place.clone(), source.map_err(|error| error.at(place))?))
+            let source = source.map_err(|error| error.at(&place))?;
+            let guess = options.guessed.get().filter(|_| !std::mem::replace(&mut has_warned, true));
+            Ok(Entry::new(
+                options.clone(),
+                place,
+                source,
+                guess.copied().map(encoding::guess_warning),
+            ))
         })))
+    }
+
+    fn for_one_file(&self) -> Arc<Options> {
+        Arc::new(Options { guessed: Arc::default(), ..Options::clone(&self.0) })
     }
 
     fn whole(&self, stream: Stream<'_>, size: Size) -> Result<Vec<u8>> {

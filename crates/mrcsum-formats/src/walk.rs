@@ -37,6 +37,9 @@ fn is_hidden(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     // Word keeps a lock file beside each open document.
     name.starts_with('.') || name.starts_with("~$") || name == "thumbs.db" || name == "desktop.ini"
+        // Spark's `_SUCCESS` and the like, but not a site's `_index.md` or `_posts`.
+        || name.starts_with('_') && !name.contains('.') && path.is_file()
+        || ["_temporary", "_delta_log", "_spark_metadata", "__macosx"].contains(&&*name)
 }
 
 /// The folder of pictures and scripts that a browser saves beside a page.

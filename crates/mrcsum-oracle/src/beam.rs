@@ -52,6 +52,9 @@ impl Beam {
                     }
                 }
             }
+            if longer.is_empty() {
+                break;
+            }
             beam = longer.into_iter().collect();
             beam.sort_by(|a, b| b.1.total_cmp(&a.1));
             found.extend_from_slice(&beam);

@@ -1,4 +1,60 @@
-//! English words that decide whether a full stop ends a sentence.
+//! Words that decide whether a full stop ends a sentence.
+
+use std::cell::OnceCell;
+
+use crate::language::foreign_code;
+
+/// The abbreviations of a text's language, which is detected when it first matters.
+pub(crate) struct Abbreviations<'a> {
+    text: &'a str,
+    foreign: OnceCell<Option<Foreign>>,
+}
+
+struct Foreign {
+    lists: Box<dyn sentencex::languages::Language>,
+    stop_words: &'static [&'static str],
+}
+
+impl<'a> Abbreviations<'a> {
+    pub(crate) fn of(text: &'a str) -> Self {
+        Self { text, foreign: OnceCell::new() }
+    }
+
+    fn foreign(&self) -> Option<&Foreign> {
+        let load = |code| Foreign {
+            lists: sentencex::language_factory(code),
+            stop_words: stop_words::lookup(code).unwrap_or_default(),
+        };
+        self.foreign.get_or_init(|| foreign_code(self.text).map(load)).as_ref()
+    }
+
+    /// [`stop_after`], for any language.
+    pub(crate) fn stop_after(&self, word: &str) -> Stop {
+        let is_listed = |foreign: &Foreign| {
+            let small = word.to_lowercase();
+            // The lists also hold prefixes and whole words, which mostly end in a vowel.
+            let may_be_word = small == word && word.ends_with(['a', 'e', 'i', 'o', 'u'])
+                || matches!(word, "bien" | "mar")
+                || small.chars().nth(1).is_some() && foreign.stop_words.contains(&&*small);
+            !may_be_word && foreign.lists.get_abbreviations().contains(&small)
+        };
+        match stop_after(word) {
+            Stop::Ends if self.foreign().is_some_and(is_listed) => Stop::EndsBeforeStarter,
+            stop => stop,
+        }
+    }
+
+    /// [`is_starter`], for any language.
+    pub(crate) fn is_starter(&self, word: &str) -> bool {
+        let is_stop_word = |foreign: &Foreign| foreign.stop_words.contains(&&*word.to_lowercase());
+        is_starter(word)
+            || word.starts_with(char::is_uppercase) && self.foreign().is_some_and(is_stop_word)
+    }
+
+    pub(crate) fn is_english(&self) -> bool {
+        self.foreign().is_none()
+    }
+}
 
 /// What a full stop after some word can mean.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -11,22 +67,34 @@ pub(crate) enum Stop {
     EndsBeforeCapital,
     /// `U.S.`, `Inc.`, an initial: a name may follow, so only a typical first word is a new start.
     EndsBeforeStarter,
+    /// `Fed.`, `Supp.`: a legal citation goes on with a number or with another abbreviation.
+    EndsOutsideCitation,
 }
 
-/// Classifies `word`, given without its final full stop.
+/// Classifies `word`, given without its final full stop. Beside English, it has those of other
+/// languages that a text too short to detect is likely to hold, or that their lists lack.
 #[rustfmt::skip]
 pub(crate) fn stop_after(word: &str) -> Stop {
     match word {
         "e.g" | "E.g" | "i.e" | "I.e" | "eg" | "ie" | "cf" | "Cf" | "vs" | "Vs" | "v" | "viz"
         | "Mr" | "Mrs" | "Ms" | "Messrs" | "Mme" | "Mlle" | "mr" | "mrs" | "dr" | "MR" | "MRS"
-        | "DR" | "Prof" | "prof" => Stop::Continues,
+        | "DR" | "Prof" | "prof" | "Sra" | "Srta" | "Sres" | "Dra" | "Dña" | "Dott" | "dott" | "Sig"
+        | "sig" | "Avv" | "avv" | "Hr" | "Frl" | "sog" | "bzw" | "vgl" | "inkl" | "zzgl" | "ул" => Stop::Continues,
 
         "etc" | "No" | "no" | "Nos" | "Fig" | "fig" | "Figs" | "figs" | "Eq" | "eq" | "Eqs" | "Eqn"
         | "Sec" | "sec" | "Sect" | "Ch" | "ch" | "Vol" | "vol" | "pp" | "p" | "Ref" | "ref" | "Refs"
         | "Tab" | "Art" | "Prop" | "Thm" | "Op" | "approx" | "ca" | "c" | "est" | "ext" | "min"
         | "max" | "Rs" | "Jan" | "Feb" | "Mar" | "Apr" | "Jun" | "Jul" | "Aug" | "Sep" | "Sept"
         | "Oct" | "Nov" | "Dec" | "ft" | "oz" | "lb" | "lbs" | "sq" | "hr" | "hrs" | "spp" | "sp"
-        | "resp" => Stop::EndsBeforeCapital,
+        | "resp" | "para" | "paras" | "Para" | "cl" | "Cl" | "subsec" | "Nr" | "Abs" | "Kap" | "Bd"
+        | "Ziff" | "Tel" | "pág" | "núm" | "pag" => Stop::EndsBeforeCapital,
+
+        "Fed" | "Civ" | "Crim" | "App" | "Evid" | "Supp" | "Cir" | "Ct" | "Stat" | "Reg" | "Regs"
+        | "Ed" | "Id" | "Ann" | "Cal" | "Tex" | "Del" | "Dist" | "Div" | "Ex" | "Exh" | "Const"
+        | "Pub" | "Cong" | "Sess" | "Proc" | "Bankr" | "Rptr" | "Super" | "Sup" | "Pen" | "Bus"
+        | "Ins" | "Lab" | "Comp" | "Exec" | "Doc" | "Dkt" | "Compl" | "Mot" | "Br" | "Tr" | "Pl"
+        | "Def" | "Misc" | "Res" | "So" | "amend" | "art" | "arts" | "subd" | "tit" | "cert"
+        => Stop::EndsOutsideCitation,
 
         "al" | "Dr" | "Drs" | "St" | "Sts" | "Ste" | "Mt" | "Ft" | "Jr" | "Sr" | "Esq" | "Inc"
         | "Ltd" | "Co" | "Corp" | "Bros" | "Dept" | "Univ" | "Assn" | "Ave" | "Blvd" | "Rd" | "Hwy"
@@ -35,7 +103,8 @@ pub(crate) fn stop_after(word: &str) -> Stop {
         | "Insp" | "Supt" | "Ofc" | "Atty" | "Asst" | "Rev" | "Fr" | "Msgr" | "Hon" | "Amb" | "Ala"
         | "Ariz" | "Calif" | "Colo" | "Conn" | "Fla" | "Ga" | "Ill" | "Ind" | "Kan" | "Ky" | "La"
         | "Mass" | "Md" | "Mich" | "Minn" | "Miss" | "Mo" | "Neb" | "Nev" | "Okla" | "Ore" | "Pa"
-        | "Tenn" | "Va" | "Vt" | "Wash" | "Wis" | "incl" | "esp" | "feat" => Stop::EndsBeforeStarter,
+        | "Tenn" | "Va" | "Vt" | "Wash" | "Wis" | "incl" | "esp" | "feat" | "Mio"
+        | "Mrd" | "Tsd" | "Ing" | "им" | "св" => Stop::EndsBeforeStarter,
 
         _ if is_initials(word) => Stop::EndsBeforeStarter,
         _ => Stop::Ends,
@@ -80,4 +149,14 @@ pub(crate) fn is_speech_verb(word: &str) -> bool {
 /// Whether a line that ends in `word` must go on. A heading may well end in a preposition.
 pub(crate) fn is_dangling(word: &str) -> bool {
     matches!(word, "the" | "a" | "an" | "of" | "and" | "or" | "but" | "than" | "its" | "their")
+}
+
+/// Whether `word`, in small letters, is far likelier to open a sentence than to follow an abbreviation.
+#[rustfmt::skip]
+pub(crate) fn is_small_starter(word: &str) -> bool {
+    matches!(
+        word,
+        "the" | "this" | "there" | "it" | "i" | "we" | "you" | "he" | "she" | "they" | "my" | "our"
+        | "nobody" | "nothing" | "everyone" | "everything" | "however" | "also" | "then" | "but"
+    )
 }

@@ -4,8 +4,10 @@
 
 use mrcsum_core::{TextRange, is_unspaced};
 
+use crate::abbreviations::Abbreviations;
 use crate::korean::{composed_len, may_close_sentence};
-use crate::layout::{Block, is_bullet, is_turn};
+use crate::layout::{Block, is_turn};
+use crate::lists::is_bullet;
 use crate::punctuation::{is_terminated, trim};
 use crate::section_names::{exact_kind, split_number};
 
@@ -86,7 +88,9 @@ fn looks_like_heading(line: &str, is_first: bool, is_paper: bool) -> bool {
         letters().next().is_some_and(char::is_uppercase) && 4 * cased > 3 * letters().count();
     (is_capitalized || is_paper && number.is_some() && words.starts_with(char::is_alphabetic))
         && !is_statement(words, is_first)
-        && crate::sentences::split(words, TextRange::new(0, words.len())).len() == 1
+        && crate::sentences::split(words, TextRange::new(0, words.len()), &Abbreviations::of(""))
+            .len()
+            == 1
 }
 
 /// Whether the line reads as something said to the reader. A title may have any verb.

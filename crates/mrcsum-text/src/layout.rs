@@ -6,10 +6,10 @@
 use mrcsum_core::{TextRange, is_unspaced};
 
 use crate::abbreviations::{Stop, is_dangling, stop_after};
-use crate::headings;
 use crate::korean::{composed_len, may_close_sentence};
 use crate::punctuation::{is_blank, is_opener, is_terminated, trim};
 use crate::section_names::exact_kind;
+use crate::{headings, lists};
 
 /// Editors wrap text to widths in this range, in characters.
 const WRAP_WIDTHS: std::ops::RangeInclusive<usize> = 20..=135;
@@ -55,7 +55,7 @@ pub(crate) fn blocks(text: &str, runs: &[Vec<TextRange>]) -> Vec<Block> {
 
 fn unwrap_lines(text: &str, lines: &[TextRange], blocks: &mut Vec<Block>) {
     let width = wrap_width(text, lines);
-    let mut open: Option<TextRange> = None;
+    let (mut open, items) = (None::<TextRange>, lists::items(text, lines));
     for (index, &range) in lines.iter().enumerate() {
         let line = &text[range];
         let next = lines.get(index + 1).map(|&next| &text[next]);
@@ -71,7 +71,7 @@ fn unwrap_lines(text: &str, lines: &[TextRange], blocks: &mut Vec<Block>) {
             blocks.push(Block::Heading(range, Some(if rule.starts_with('=') { 1 } else { 2 })));
         } else if is_alone && exact_kind(line).is_some() {
             blocks.push(Block::Heading(range, None));
-        } else if next.is_some_and(|next| continues(line, next, width)) {
+        } else if next.is_some_and(|next| !items[index + 1] && continues(line, next, width)) {
             open = Some(whole);
         } else {
             blocks.push(Block::Paragraph(whole));
@@ -99,12 +99,13 @@ fn wrap_width(text: &str, lines: &[TextRange]) -> Option<usize> {
     widths.sort_unstable();
     // Not the widest: a long address may overshoot.
     let width = widths[widths.len() * 9 / 10];
-    WRAP_WIDTHS.contains(&width).then_some(width)
+    let columns = if text[lines[0]].starts_with(is_unspaced) { 2 * width } else { width };
+    (WRAP_WIDTHS.contains(&width) || WRAP_WIDTHS.contains(&columns)).then_some(width)
 }
 
 /// Whether `next` goes on with the paragraph of `line`.
 fn continues(line: &str, next: &str, width: Option<usize>) -> bool {
-    if is_rule(next) || opens_with(next, &['#']) || next.starts_with("##") || is_list_item(next) {
+    if is_rule(next) || opens_with(next, &['#']) || next.starts_with("##") {
         return false;
     }
     let opens_section = exact_kind(next).is_some()
@@ -145,28 +146,10 @@ fn is_title_case(line: &str) -> bool {
 }
 
 /// Whether `line` starts with one of `marks` and a space of any kind.
-fn opens_with(line: &str, marks: &[char]) -> bool {
+pub(crate) fn opens_with(line: &str, marks: &[char]) -> bool {
     line.strip_prefix(marks).is_some_and(|rest| rest.starts_with(is_blank))
 }
 
 fn is_rule(line: &str) -> bool {
     line.len() >= 3 && line.chars().all(|c| matches!(c, '-' | '=' | '*' | '_' | '~' | ' '))
-}
-
-pub(crate) fn is_bullet(line: &str) -> bool {
-    line.starts_with(['•', '◦', '▪'])
-        || opens_with(line, &['-', '*', '+', '□', '■', '○', '●', '※', '▶', 'ㅇ'])
-}
-
-/// A list item's words. An item that is only a bullet stays whole.
-pub(crate) fn without_bullet(text: &str, item: TextRange) -> TextRange {
-    let after = text.ceil_char_boundary(item.start() + 1).min(item.end());
-    trim(text, after, item.end()).filter(|_| is_bullet(&text[item])).unwrap_or(item)
-}
-
-fn is_list_item(line: &str) -> bool {
-    let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    // `1.` may be a list's start; a larger number may as well end a wrapped sentence.
-    let is_numbered = line.len() - rest.len() == 1 && opens_with(rest, &['.', ')']);
-    is_numbered || is_bullet(line)
 }

@@ -1,13 +1,26 @@
-//! The lines of Markdown that are not prose: front matter, code, tables and images.
+//! The lines of a text that are not its prose: Markdown's front matter, code, tables and images, a
+//! masthead, a table of contents, and the mail that a reply quotes.
 
 use mrcsum_core::TextRange;
+
+use crate::punctuation::is_contents_line;
 
 /// Removes them from `runs` of lines. The front matter is all before the byte `body`.
 pub(crate) fn strip(text: &str, body: usize, runs: &mut Vec<Vec<TextRange>>) {
     let lines: Vec<&str> = runs.iter().flatten().map(|&line| &text[line]).collect();
-    let mut is_markup: Vec<bool> = lines.iter().map(|line| stands_alone(line)).collect();
+    // One such line may be a sentence that trails off.
+    let has_contents = lines.iter().filter(|line| is_contents_line(line)).nth(1).is_some();
+    let mut is_markup: Vec<bool> = lines
+        .iter()
+        .map(|line| stands_alone(line) || has_contents && is_contents_line(line))
+        .collect();
     let front = runs.iter().flatten().take_while(|line| line.start() < body).count();
     is_markup[..front].fill(true);
+    if let [first, _, ..] = &runs[..]
+        && is_masthead(&lines[..first.len()])
+    {
+        is_markup[..first.len()].fill(true);
+    }
     let mut fence: Option<usize> = None;
     for (index, line) in lines.iter().enumerate().skip(front) {
         match fence {
@@ -23,6 +36,16 @@ pub(crate) fn strip(text: &str, body: usize, runs: &mut Vec<Vec<TextRange>>) {
             _ => {}
         }
     }
+    let mut quoted = Vec::with_capacity(lines.len());
+    for run in runs.iter() {
+        for lines in run.chunk_by(|&a, &b| is_quoted(&text[a]) && is_quoted(&text[b])) {
+            quoted.extend(lines.iter().map(|_| lines.len() > 1));
+        }
+    }
+    // A quotation that is all there is, is the document.
+    if quoted.contains(&false) {
+        is_markup.iter_mut().zip(quoted).for_each(|(flag, is_quoted)| *flag |= is_quoted);
+    }
 
     let mut flags = is_markup.into_iter();
     let pieces = runs.iter().flat_map(|run| {
@@ -33,6 +56,18 @@ pub(crate) fn strip(text: &str, body: usize, runs: &mut Vec<Vec<TextRange>>) {
             .collect::<Vec<Vec<_>>>()
     });
     *runs = pieces.collect();
+}
+
+/// Lines whose halves are set against both margins, as at the top of an RFC.
+fn is_masthead(lines: &[&str]) -> bool {
+    let spread =
+        || lines.iter().filter(|line| line.contains("     ")).map(|line| line.chars().count());
+    spread().count() > 1 && 2 * spread().count() >= lines.len() && spread().min() == spread().max()
+}
+
+fn is_quoted(line: &str) -> bool {
+    line.strip_prefix('>')
+        .is_some_and(|rest| !rest.starts_with(|c: char| c == '=' || c.is_ascii_digit()))
 }
 
 fn stands_alone(line: &str) -> bool {

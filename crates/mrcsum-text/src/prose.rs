@@ -1,4 +1,4 @@
-use mrcsum_core::TextRange;
+use mrcsum_core::{TextRange, Turn, collapse};
 
 use crate::layout::Block;
 
@@ -11,6 +11,7 @@ pub struct Prose {
     pub(crate) blocks: Vec<Block>,
     pub(crate) title: Option<TextRange>,
     pub(crate) pages: Vec<usize>,
+    pub(crate) turns: Vec<Turn>,
     /// Whether the last paragraph takes more text.
     is_open: bool,
 }
@@ -44,7 +45,7 @@ impl Prose {
 
     /// Adds to the paragraph that is open, or opens one. `spaced` puts a space before `text`.
     pub fn extend(&mut self, text: &str, mut spaced: bool) {
-        for word in text.split_whitespace() {
+        for word in collapse(text).split(' ') {
             let word = word.replace(|c: char| c.is_control() || is_invisible(c), "");
             if word.is_empty() {
                 continue;
@@ -64,6 +65,12 @@ impl Prose {
             self.blocks.push(Block::Paragraph(TextRange::new(start, self.text.len())));
             (self.is_open, spaced) = (true, true);
         }
+    }
+
+    /// Adds the next line of a wrapped paragraph.
+    pub(crate) fn continue_line(&mut self, line: &str) {
+        let ends = [self.text.chars().next_back(), Some('\n'), line.trim_start().chars().next()];
+        self.extend(line, collapse(&String::from_iter(ends.into_iter().flatten())).contains(' '));
     }
 
     /// Closes the paragraph that is open.

@@ -1,4 +1,4 @@
-//! Quotations that a Korean or Japanese sentence goes on after.
+//! Quotations that a Korean or Japanese sentence goes on after, and Chinese titles.
 
 use crate::korean::{is_hangul, is_quotative};
 use crate::punctuation::is_blank;
@@ -7,10 +7,11 @@ use crate::punctuation::is_blank;
 const LONGEST: usize = 900;
 
 pub(crate) fn is_quote(c: char) -> bool {
-    matches!(c, '"' | '\'' | '“' | '‘' | '「' | '『')
+    matches!(c, '"' | '\'' | '“' | '‘' | '「' | '『' | '《' | '〈')
 }
 
-/// The end of the quotation that opens at `open`, if a particle ties it to the words after it.
+/// The end of the quotation that opens at `open`, if it is a title or a particle ties it to the
+/// words after it.
 pub(crate) fn embedded_end(text: &str, open: usize) -> Option<usize> {
     let mut inside = text[open..].char_indices();
     let closer = match inside.next()?.1 {
@@ -18,6 +19,8 @@ pub(crate) fn embedded_end(text: &str, open: usize) -> Option<usize> {
         '‘' => '’',
         '「' => '」',
         '『' => '』',
+        '《' => '》',
+        '〈' => '〉',
         // After a letter or a digit, it is an apostrophe or an inch mark.
         straight if text[..open].chars().next_back().is_none_or(is_blank) => straight,
         _ => return None,
@@ -27,7 +30,8 @@ pub(crate) fn embedded_end(text: &str, open: usize) -> Option<usize> {
     let after = &text[end..];
     // A straight mark after a space opens the next quotation.
     let is_closing = !text[..open + offset].ends_with(is_blank);
-    let is_tied = after.starts_with(is_hangul)
+    let is_tied = matches!(closer, '》' | '〉')
+        || after.starts_with(is_hangul)
         || after.starts_with(['と', 'っ', 'の', 'を', 'が', 'は', 'に', 'な', '、'])
         || after.strip_prefix(is_blank).is_some_and(is_quotative);
     (is_closing && is_tied).then_some(end)

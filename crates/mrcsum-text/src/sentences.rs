@@ -3,27 +3,31 @@
 //! Each decision looks only at the words beside a mark. Quotes are paired up only where a particle
 //! follows the second, so a stray one cannot swallow the rest of a text.
 
+use std::cell::LazyCell;
+
 use mrcsum_core::{TextRange, is_unspaced};
 
-use crate::abbreviations::{Stop, is_speech_verb, is_starter, stop_after};
+use crate::abbreviations::{
+    Abbreviations, Stop, is_small_starter, is_speech_verb, is_starter, stop_after,
+};
 use crate::korean::{closes_sentence, composed_len, is_hangul, is_quotative, may_close_sentence};
+use crate::lists::ordinals;
 use crate::punctuation::{
-    is_blank, is_closer, is_footnote, is_opener, is_terminated, is_terminator, is_wide_terminator,
-    trim,
+    is_blank, is_opener, is_terminated, is_terminator, is_wide_terminator, trim,
 };
 use crate::quotations::{embedded_end, is_quote};
+use crate::trailers::{self, REACH, near_start};
 
-/// How far a decision looks to either side, in characters. It keeps splitting linear.
-const REACH: usize = 48;
 /// The longest aside in parentheses that is kept in one piece, in bytes.
 const LONGEST_ASIDE: usize = 200;
 
 /// The sentences of `text[paragraph]`.
-pub(crate) fn split(text: &str, paragraph: TextRange) -> Vec<TextRange> {
+pub(crate) fn split(text: &str, paragraph: TextRange, words: &Abbreviations<'_>) -> Vec<TextRange> {
     let (text, mut start) = (&text[..paragraph.end()], paragraph.start());
     let mut sentences = Vec::new();
     let mut at = start;
     let has_particles = !text[start..].is_ascii();
+    let starts_small = LazyCell::new(|| mostly_starts_small(&text[paragraph]));
     let is_mark = |c| c == '(' || is_terminator(c) || has_particles && is_quote(c);
     while let Some(offset) = text[at..].find(is_mark) {
         let mark = at + offset;
@@ -36,11 +40,15 @@ pub(crate) fn split(text: &str, paragraph: TextRange) -> Vec<TextRange> {
             continue;
         }
         let marks_end = text.len() - text[mark..].trim_start_matches(is_terminator).len();
-        at = skip_closers(text, marks_end).max(skip_superscript(text, mark));
+        let closers_end = trailers::skip_closers(text, marks_end);
+        at = trailers::skip(text, mark, closers_end);
         let boundary = Boundary {
             before: &text[start..mark],
             marks: &text[mark..marks_end],
-            closers: &text[marks_end..at],
+            closers: &text[marks_end..closers_end],
+            is_annotated: at > closers_end,
+            words,
+            starts_small: &|| *starts_small,
             after: &text[at..],
         };
         if boundary.ends_sentence() {
@@ -84,39 +92,23 @@ fn skip_aside(text: &str, sentence_start: usize, open: usize) -> usize {
     }
 }
 
-/// Steps over the closing quotes, brackets and footnote numbers that belong to a final mark.
-fn skip_closers(text: &str, at: usize) -> usize {
-    let mut rest = text[at..].trim_start_matches(is_closer);
-    while let Some(inside) = rest.strip_prefix('[') {
-        match near_start(inside).split_once(']') {
-            Some((note, _)) if is_footnote(note) => rest = &inside[note.len() + 1..],
-            _ => break,
-        }
-    }
-    // A quote within a quote is often closed as `.' "`.
-    if let Some(outer) = rest.strip_prefix(" \"").or_else(|| rest.strip_prefix(" ”"))
-        && outer.chars().next().is_none_or(is_blank)
-    {
-        rest = outer;
-    }
-    text.len() - rest.len()
+/// Whether several sentences of `paragraph` open with a small letter, and more than with a capital.
+fn mostly_starts_small(paragraph: &str) -> bool {
+    let tokens = || paragraph.split_whitespace();
+    let starts = tokens()
+        .zip(tokens().skip(1))
+        .filter(|(last, _)| last.strip_suffix('.').is_some_and(is_whole_word));
+    let (small, capital): (Vec<_>, Vec<_>) =
+        starts.partition(|(_, next)| next.starts_with(char::is_lowercase));
+    small.len() > capital.len().max(1)
 }
 
-/// Steps over reference numbers that lost their superscript, as in `rose.12,14 The`.
-fn skip_superscript(text: &str, mark: usize) -> usize {
-    let after = text[mark..].strip_prefix('.').map_or("", near_start);
-    let rest =
-        after.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, ',' | '-' | '–'));
-    let follows_word = text[..mark].chars().rev().take(4).all(char::is_lowercase);
-    let is_note = follows_word
-        && after.starts_with(|c: char| c.is_ascii_digit())
-        && rest.starts_with(is_blank)
-        && rest.trim_start().starts_with(char::is_uppercase);
-    if is_note { mark + 1 + after.len() - rest.len() } else { mark }
-}
-
-fn near_start(text: &str) -> &str {
-    &text[..text.floor_char_boundary(REACH)]
+/// Whether `word` is unlikely to be an abbreviation, even an unknown one.
+fn is_whole_word(word: &str) -> bool {
+    word.len() > 1
+        && word.chars().all(char::is_lowercase)
+        && word.contains(['a', 'e', 'i', 'o', 'u', 'y'])
+        && stop_after(word) == Stop::Ends
 }
 
 /// A possible end of a sentence.
@@ -125,6 +117,10 @@ struct Boundary<'a> {
     before: &'a str,
     marks: &'a str,
     closers: &'a str,
+    /// Whether a note's mark or an emoji follows those.
+    is_annotated: bool,
+    words: &'a Abbreviations<'a>,
+    starts_small: &'a dyn Fn() -> bool,
     /// The rest of the paragraph.
     after: &'a str,
 }
@@ -149,12 +145,19 @@ impl Boundary<'_> {
             return false;
         }
         if !self.after.starts_with(is_blank) {
-            return self.lacks_only_a_space();
+            // A script's own full stop is in no address or number.
+            let is_plain = self.marks.is_ascii() || self.marks.contains('…');
+            let is_set_off = self.is_annotated && self.after.starts_with(char::is_uppercase);
+            return is_set_off
+                || !is_plain
+                    && self.closers.is_empty()
+                    && self.after.starts_with(char::is_alphabetic)
+                || self.lacks_only_a_space();
         }
         let next = self.after.trim_start_matches(is_blank);
-        let next = near_start(next).trim_start_matches(is_opener);
+        let next = near_start(next).trim_start_matches(|c| is_opener(c) || is_blank(c));
         let Some(first) = next.chars().next() else { return false };
-        if matches!(first, ',' | ';' | ':' | ')' | '.' | '»')
+        if matches!(first, ',' | ';' | ':' | ')' | '.')
             || self.is_list_number()
             || self.is_german_short_form(next)
         {
@@ -162,28 +165,34 @@ impl Boundary<'_> {
         }
         let word = leading_word(next);
         // An initial is not the article `A` or the pronoun `I`.
-        let starter = is_starter(word) && !next[word.len()..].starts_with('.');
+        let is_abbreviated = next[word.len()..].starts_with('.');
+        let starter = || self.words.is_starter(word) && !is_abbreviated;
         let is_code = self.after.trim_start().starts_with('`');
         if first.is_lowercase() && !is_code && !self.may_start_small(word) {
             return false;
         }
         let previous = self.previous_token();
         match self.marks {
-            "." => match stop_after(word_of(previous)) {
+            "." => match self.words.stop_after(word_of(previous)) {
                 // The last dot of a spaced ellipsis.
-                Stop::Ends if previous.is_empty() && self.before.ends_with(". ") => starter,
+                Stop::Ends if previous.is_empty() && self.before.ends_with(". ") => starter(),
                 Stop::Ends => true,
                 Stop::Continues => false,
-                Stop::EndsBeforeCapital => first.is_uppercase() && word.len() > 1 || starter,
+                Stop::EndsBeforeCapital => first.is_uppercase() && word.len() > 1 || starter(),
+                Stop::EndsOutsideCitation => {
+                    let is_numeral = word.bytes().all(|byte| b"IVX".contains(&byte)) && word != "I";
+                    starter()
+                        || first.is_uppercase() && !is_abbreviated && !is_numeral && word != "Code"
+                }
                 Stop::EndsBeforeStarter => {
                     let closes_quote = self.closers.contains(['"', '”']) && first.is_uppercase();
-                    starter || closes_quote
+                    starter() || closes_quote || first.is_uppercase() && self.is_after_year()
                 }
             },
             "..." | "…" | ".." if self.closers.is_empty() => {
-                starter && !previous.is_empty() && word != "I"
+                starter() && !previous.is_empty() && word != "I"
             }
-            "!" if matches!(previous, "Yahoo" | "Jeopardy" | "E" | "OK") => starter,
+            "!" if matches!(previous, "Yahoo" | "Jeopardy" | "E" | "OK") => starter(),
             _ if self.closers.is_empty() => true,
             _ => first.is_alphabetic() && !next.split(is_blank).skip(1).take(2).any(attributes),
         }
@@ -209,11 +218,23 @@ impl Boundary<'_> {
             && (!is_name || is_starter(word))
     }
 
-    /// A small letter opens a sentence in `iPhone`, and for a writer who uses no capitals.
+    /// A small letter opens a sentence in `iPhone`, and for a writer who spares capitals.
     fn may_start_small(&self, word: &str) -> bool {
         let first = near_start(self.before).chars().find(|c| c.is_alphanumeric());
         let writes_small = word == "i" || first.is_some_and(char::is_lowercase);
-        word.contains(char::is_uppercase) || writes_small && self.closers.is_empty()
+        let is_careless = || {
+            !self.marks.contains("..")
+                && is_whole_word(self.previous_token())
+                && (is_small_starter(word) && self.words.is_english() || (self.starts_small)())
+        };
+        word.contains(char::is_uppercase)
+            || self.closers.is_empty() && (writes_small || is_careless())
+    }
+
+    /// Russian's `г.` is a year after a number, and a town before a name.
+    fn is_after_year(&self) -> bool {
+        let before = [" г", " гг"].iter().find_map(|year| self.before.strip_suffix(year));
+        before.is_some_and(|before| before.ends_with(char::is_numeric))
     }
 
     /// Korean writes a date as `2024. 3. 15.`, and ends no sentence with a number.
@@ -247,7 +268,7 @@ impl Boundary<'_> {
     fn is_list_number(&self) -> bool {
         let is_number = self.before.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
         let is_letter = self.before.len() <= 9 && composed_len(self.before) == 1
-            || self.before.len() <= 5 && self.before.bytes().all(|byte| b"IVX".contains(&byte));
+            || ordinals(self.before).next().is_some();
         self.marks == "." && (is_letter || is_number && self.before.len() <= 5)
     }
 

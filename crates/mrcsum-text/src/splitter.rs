@@ -1,9 +1,12 @@
 use mrcsum_core::{Document, SectionKind, TextRange};
 
+use crate::abbreviations::Abbreviations;
 use crate::layout::{self, Block};
-use crate::punctuation::trim;
+use crate::punctuation::{is_contents_line, trim};
 use crate::section_names::{is_outside_body, is_section_name};
-use crate::{FrontMatter, Prose, headings, markup, outline, overlong, sentences};
+use crate::{
+    FrontMatter, Prose, headings, lists, markup, outline, overlong, sentences, transcript,
+};
 
 /// Finds the title, sections and sentences of plain text or Markdown. See [`Splitter`] for options.
 pub fn parse(text: &str) -> Document {
@@ -49,13 +52,17 @@ impl Splitter {
     /// more words at the very top.
     pub fn parse(&self, text: &str) -> Document {
         let (blocks, title) = self.blocks(text);
-        self.titled(text, &blocks, title.as_deref())
+        self.titled(text, blocks, title.as_deref())
     }
 
     /// Splits the paragraphs that were taken out of a file. Where it marked no headings but its
     /// title, they are inferred as in plain text.
     pub fn split(&self, prose: Prose) -> Document {
-        let Prose { text, mut blocks, title, pages, .. } = prose;
+        let Prose { text, mut blocks, title, pages, turns, .. } = prose;
+        if !turns.is_empty() {
+            return self.assemble(&text, &blocks).with_turns(turns);
+        }
+        blocks.retain(|block| !is_contents_line(&text.as_str()[block.range()]));
         let is_marked = blocks
             .iter()
             .any(|block| matches!(*block, Block::Heading(range, _) if Some(range) != title));
@@ -67,17 +74,21 @@ impl Splitter {
             }
             headings::mark_unpunctuated(&text, &mut blocks);
         }
-        self.titled(&text, &blocks, title.map(|range| &text.as_str()[range])).with_pages(pages)
+        self.titled(&text, blocks, title.map(|range| &text.as_str()[range])).with_pages(pages)
     }
 
-    fn titled(&self, text: &str, blocks: &[Block], title: Option<&str>) -> Document {
+    fn titled(&self, text: &str, mut blocks: Vec<Block>, title: Option<&str>) -> Document {
+        let turns = match self.sentence_per_line {
+            true => Vec::new(),
+            false => transcript::take_turns(text, &mut blocks),
+        };
         let top = match blocks.first() {
             Some(&Block::Heading(range, _)) if headings::is_title(&text[range]) => {
                 Some(&text[range])
             }
             _ => None,
         };
-        self.assemble(text, blocks).with_title(title.or(top).unwrap_or(""))
+        self.assemble(text, &blocks).with_title(title.or(top).unwrap_or("")).with_turns(turns)
     }
 
     /// Splits the bodies of known sections, each given as its heading (or `""`) and its text.
@@ -119,6 +130,7 @@ impl Splitter {
         }
         let front = FrontMatter::of(text);
         markup::strip(text, front.map_or(0, |front| front.end()), &mut runs);
+        transcript::separate(text, &mut runs);
         (layout::blocks(text, &runs), front.and_then(|front| front.title()))
     }
 
@@ -131,6 +143,7 @@ impl Splitter {
         // An abstract that is all there is, is the document.
         let keeps_all = self.all_sections || !blocks.iter().zip(&kinds).any(is_body);
         let (mut builder, mut was_cut) = (Document::builder(text), false);
+        let words = Abbreviations::of(text);
         for (&block, kind) in
             blocks.iter().zip(kinds).filter(|&(_, kind)| keeps_all || !is_outside_body(kind))
         {
@@ -140,7 +153,7 @@ impl Splitter {
                     builder.sentence(range).expect(ORDERED)
                 }
                 Block::Paragraph(range) => {
-                    for run in sentences::split(text, layout::without_bullet(text, range)) {
+                    for run in sentences::split(text, lists::without_bullet(text, range), &words) {
                         let segments = overlong::cut_overlong(text, run);
                         was_cut |= segments.is_some();
                         for &sentence in segments.as_deref().unwrap_or(&[run]) {

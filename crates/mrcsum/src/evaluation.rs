@@ -1,9 +1,10 @@
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Instant;
 
 use mrcsum_core::{
-    Document, Labeler, Length, Progress, Questions, Result, Silent, Summarizer, Summary,
-    TokenCounter,
+    Document, Error, ErrorKind, Labeler, Length, Progress, Questions, Result, Silent, Summarizer,
+    Summary, TokenCounter,
 };
 use mrcsum_eval::{Answer, Comparison, Measurement};
 use mrcsum_formats::{Entry, Outputs, Record};
@@ -57,6 +58,8 @@ struct Row {
     extract: Result<Option<Vec<usize>>>,
     index: usize,
     measurements: Vec<Measurement>,
+    /// Whether each system's summary is the reference.
+    echoes: Vec<bool>,
 }
 
 impl Row {
@@ -70,7 +73,15 @@ impl Row {
             None => record.require_summary()?.into(),
         };
         let (extract, document) = (record.extract(), record.into_document());
-        Ok(Self { document, question, reference, extract, index, measurements: Vec::new() })
+        Ok(Self {
+            document,
+            question,
+            reference,
+            extract,
+            index,
+            measurements: Vec::new(),
+            echoes: Vec::new(),
+        })
     }
 
     /// The sentences that answer its question, if it has one and they are marked.
@@ -141,15 +152,34 @@ impl<'a> Evaluation<'a> {
             count += group.len();
             self.score(count - group.len(), group)
         });
+        let needs_ids = self.outputs().any(|(_, outputs)| outputs.is_by_id());
+        let (mut ids, mut echoes) = (HashSet::new(), None::<Vec<bool>>);
         for row in rows {
-            each(row.map(|row| comparison.add(&row.measurements)))?;
+            each(row.and_then(|row| {
+                if needs_ids && !ids.insert(row.document.id().to_owned()) {
+                    let cause = "an earlier document has this id, so its summary cannot be told from that one's";
+                    return Err(Error::new(ErrorKind::Input, cause).at(row.document.id()));
+                }
+                let always = echoes.get_or_insert_with(|| row.echoes.clone());
+                always.iter_mut().zip(row.echoes).for_each(|(always, now)| *always &= now);
+                comparison.add(&row.measurements);
+                Ok(())
+            }))?;
         }
-        for (_, system) in &self.systems {
-            if let System::Outputs(outputs) = system {
-                outputs.check_count(count)?;
+        for (index, outputs) in self.outputs() {
+            outputs.check_count(count)?;
+            if echoes.as_ref().is_some_and(|always| always[index]) {
+                outputs.check_not_references()?;
             }
         }
         Ok(comparison)
+    }
+
+    fn outputs(&self) -> impl Iterator<Item = (usize, &Outputs)> {
+        self.systems.iter().enumerate().filter_map(|(index, (_, system))| match system {
+            System::Outputs(outputs) => Some((index, outputs)),
+            _ => None,
+        })
     }
 
     /// The systems take turns on a group, so that each is timed with all threads to itself.
@@ -182,6 +212,11 @@ impl<'a> Evaluation<'a> {
                 if row.reference.is_empty() {
                     one = one.without_reference();
                 }
+                let unspaced = |text: &str| String::from_iter(text.split_whitespace());
+                row.echoes.push(
+                    matches!(system, System::Outputs(_))
+                        && unspaced(&text) == unspaced(&row.reference),
+                );
                 row.measurements.push(one);
                 Ok(row)
             };

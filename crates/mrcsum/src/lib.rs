@@ -26,9 +26,9 @@
 //! | measure summaries | [`Evaluation`] and [`rouge`] |
 //!
 //! The features `news`, `paper`, `multilingual`, `lite`, `focus` and `focus-multilingual` embed those
-//! models, and `hub` downloads encoders. All are on by default. `html`, `pdf`, `docx` and `parquet`
-//! add those formats, `distilbert` and `modernbert` those encoders, and `cuda` and `metal` those
-//! GPUs: see [`Backend`].
+//! models, and `hub` downloads encoders. All are on by default. `html`, `pdf`, `docx`, `epub`, `mail`
+//! and `parquet` add those formats, `distilbert` and `modernbert` those encoders, and `cuda` and
+//! `metal` those GPUs: see [`Backend`].
 
 mod batch;
 mod classic;
@@ -45,7 +45,7 @@ mod training;
 pub use batch::map_in_order;
 pub use evaluation::Evaluation;
 pub use loader::Loader;
-pub use model::Model;
+pub use model::{Model, Uses};
 pub use query_kind::QueryKind;
 pub use recipe::Recipe;
 pub use training::{Training, TrainingReport};

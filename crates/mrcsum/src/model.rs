@@ -20,6 +20,18 @@ pub(crate) enum Kind {
     Auto(Arc<Auto>),
 }
 
+/// What a [`Model`] makes use of. Settings for anything else have no effect on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Uses {
+    /// An encoder, and so a device, a precision and a cache.
+    pub encoder: bool,
+    /// A query that stands in for the title.
+    pub query: bool,
+    /// The document's title.
+    pub title: bool,
+}
+
 impl Model {
     /// Summarizes plain text. A heading on its first line is taken as its title.
     ///
@@ -95,6 +107,15 @@ impl Model {
         embedder.ok_or_else(|| {
             Error::new(ErrorKind::Setting, "the model has no encoder").at(self.name())
         })
+    }
+
+    /// What it makes use of.
+    pub fn uses(&self) -> Uses {
+        match &self.0 {
+            Kind::Baseline(_) => Uses::default(),
+            Kind::Trained(model) => model.uses(),
+            Kind::Auto(_) => Uses { encoder: true, query: true, title: true },
+        }
     }
 
     fn inner(&self) -> &dyn Summarizer {

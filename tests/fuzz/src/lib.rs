@@ -12,7 +12,7 @@ const TEXT: &str = "The harbour closed on Monday. A storm had damaged the north 
 /// Feeds `data` to `target`. It may be refused, but must not cause a panic.
 pub fn run(target: &str, data: &[u8]) {
     match target {
-        "text" => ["a.txt", "a.md"].into_iter().for_each(|name| read(name, data)),
+        "text" => ["a.txt", "a.md", "a.vtt", "a.eml"].into_iter().for_each(|name| read(name, data)),
         "json" => read("a.json", data),
         "table" => read("a.csv", data),
         "markup" => {
@@ -37,7 +37,10 @@ fn read(name: &str, data: &[u8]) {
         let (document, mut end) = (record.document(), 0);
         for sentence in document.sentences() {
             let slice = &document.text()[sentence.range()];
-            assert!(slice.split_whitespace().eq(sentence.text().split_whitespace()));
+            assert_eq!(
+                String::from_iter(slice.split_whitespace()),
+                sentence.text().replace(' ', "")
+            );
             assert!(
                 std::mem::replace(&mut end, sentence.range().end()) <= sentence.range().start()
             );

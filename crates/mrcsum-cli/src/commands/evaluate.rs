@@ -5,14 +5,14 @@ use mrcsum::eval::{Answers, Comparison, Difference, Report, html};
 use mrcsum::rouge::{Estimate, Scores};
 use mrcsum::{Evaluation, Loader};
 
-use super::{print, printable};
+use super::{print, printable, warn_of_unused};
 use crate::args::{Format, InputFlags, LengthFlags, QueryFlags, QuestionField, RougeFlags};
 use crate::compute::InferenceFlags;
 use crate::console::Console;
-use crate::destination::check_apart;
 use crate::inputs::entries;
-use crate::json;
+use crate::overlap::check_apart;
 use crate::stop::Outcome;
+use crate::{json, output_file};
 
 #[derive(Args)]
 pub(crate) struct Options {
@@ -50,29 +50,40 @@ pub(crate) struct Options {
 pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let (length, reader) =
         (options.length.length()?, options.question.add_to(options.input.reader()?));
-    let read: Vec<_> =
-        options.models.iter().map(PathBuf::from).chain([options.corpus.clone()]).collect();
+    let read: Vec<_> = options
+        .models
+        .iter()
+        .map(PathBuf::from)
+        .chain(options.inference.files())
+        .chain(options.length.tokenizer_file())
+        .chain([options.corpus.clone()])
+        .collect();
     options.output.iter().try_for_each(|output| check_apart(output, &read))?;
+    let reserved = options.output.as_deref().map(output_file::reserve).transpose()?;
     let loader = options.cache.iter().fold(options.inference.loader(console)?, Loader::with_cache);
     let loader = options.query.kind().into_iter().fold(loader, Loader::with_query);
     let downloads = console.downloads();
     let mut evaluation =
         Evaluation::new(length).with_rouge(options.rouge.scorer()).with_progress(&downloads);
-    if let Some(counter) = options.length.token_counter(console)? {
+    if let Some(counter) = options.length.token_counter(false, console)? {
         evaluation = evaluation.with_token_counter(counter);
     }
+    let mut uses = Vec::new();
     for name in &options.models {
         // A built-in name has no dot, and comes before a file of that name.
         let is_file = name.contains(['.', '/', '\\']) && Path::new(name).is_file();
         evaluation = match name.as_str() {
             "oracle" => evaluation.with_oracle(),
             _ if is_file => evaluation.with_outputs(name, reader.outputs(name)?),
-            _ => evaluation.with_model(name, loader.load(name)?),
+            _ => evaluation
+                .with_model(name, loader.load(name).inspect(|model| uses.push(model.uses()))?),
         };
     }
-    let entries = entries(reader, std::slice::from_ref(&options.corpus), console);
+    let given = options.inference.given().chain(options.query.kind().and(Some("--query")));
+    warn_of_unused(given.chain(options.cache.as_ref().and(Some("--cache"))), &uses, console);
+    let entries = entries(reader, std::slice::from_ref(&options.corpus), console)?;
     let comparison = evaluation.run(entries, |scored| {
-        console.count(scored.as_ref().err());
+        console.count(scored.as_ref().err().and_then(|error| console.unless_empty(error)));
         Ok(())
     });
     let comparison = comparison?.with_seed(options.seed);
@@ -89,10 +100,9 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
             html::page(&html::comparison(&options.corpus.to_string_lossy(), &comparison))
         }
     };
+    drop(reserved);
     match &options.output {
-        Some(path) => {
-            Ok(std::fs::write(path, text).map_err(|error| mrcsum::Error::io(path, error))?)
-        }
+        Some(path) => output_file::replace(path, &text),
         None => print(console, &text),
     }
 }

@@ -20,7 +20,7 @@ pub(crate) struct Options {
 
 pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let (several, entries) =
-        has_several(entries(options.input.reader()?, &options.inputs, console), &options.inputs);
+        has_several(entries(options.input.reader()?, &options.inputs, console)?, &options.inputs);
     for_each(entries, console, Entry::parse, |record| {
         let (id, document) = (printable(record.document().id()), record.document());
         console.warn_of(document.id(), document.warnings());

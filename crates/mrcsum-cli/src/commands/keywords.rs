@@ -6,7 +6,7 @@ use mrcsum::formats::Entry;
 use mrcsum::query::{Choice, KeyBert, TextRank};
 use mrcsum::{Document, KeywordExtractor};
 
-use super::{for_each, print, printable};
+use super::{for_each, print, printable, warn_of_unused};
 use crate::args::{InputFlags, PlainFormat};
 use crate::compute::InferenceFlags;
 use crate::console::Console;
@@ -68,6 +68,7 @@ fn extractor<'a>(options: &'a Options, console: &'a Console) -> Outcome<Extract<
                 "--phrase-words, --diversity and --combination need --method keybert".into(),
             ));
         }
+        warn_of_unused(options.inference.given(), &[], console);
         let name = options.model.as_deref().filter(|&name| name != "auto").unwrap_or("lite");
         let textrank = TextRank::new().with_vocabulary(loader.vocabulary(name)?);
         return Ok(Box::new(move |document| textrank.keywords(document, count)));
@@ -90,7 +91,7 @@ fn extractor<'a>(options: &'a Options, console: &'a Console) -> Outcome<Extract<
 pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let extract = extractor(options, console)?;
     let (several, entries) =
-        has_several(entries(options.input.reader()?, &options.inputs, console), &options.inputs);
+        has_several(entries(options.input.reader()?, &options.inputs, console)?, &options.inputs);
     let work = |entry: Entry| {
         let document = entry.parse()?.into_document();
         let keywords = extract(&document)?;

@@ -9,8 +9,9 @@ use mrcsum::oracle::{Beam, Greedy, IntroGuided, Soft};
 
 use crate::args::InputFlags;
 use crate::console::Console;
-use crate::destination::{Errors, OutputFlags, Piece, check_apart};
+use crate::destination::{Errors, OutputFlags, Piece};
 use crate::inputs::entries;
+use crate::overlap::check_apart;
 use crate::stop::Outcome;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -54,12 +55,12 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     };
     let (settings, corpus) = (labeler.settings(), std::slice::from_ref(&options.corpus));
     options.output.output.iter().try_for_each(|output| check_apart(output, corpus))?;
-    let entries = entries(options.input.reader()?, corpus, console);
+    let entries = entries(options.input.reader()?, corpus, console)?;
     let command = vec![("the command", "label".into())];
     let run = || Ok([command, settings.clone(), options.input.settings()].concat());
     let (destination, entries) = options.output.open(run, entries, console)?;
     let [records, unlabelled] = [0, 0].map(AtomicUsize::new);
-    destination.fill(entries, [""; 2], Errors::Stderr, console, |entry: Entry| {
+    destination.fill(entries, [""; 2], Errors::SkipEmpty, console, |entry: Entry| {
         let record = entry.parse()?;
         let (document, summary) = (record.document(), record.require_summary()?);
         let (extract, targets) = labeler.label_with_targets(document, summary);

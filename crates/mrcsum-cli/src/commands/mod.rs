@@ -13,6 +13,7 @@ pub(crate) mod train;
 
 use std::io::Write;
 
+use mrcsum::Uses;
 use mrcsum::formats::{Entries, Entry};
 
 use crate::console::Console;
@@ -33,6 +34,20 @@ fn for_each<T: Send>(
         }
     }
     Ok(())
+}
+
+/// Warns of the `flags` that none of the `models` has a use for.
+fn warn_of_unused<'a>(flags: impl Iterator<Item = &'a str>, models: &[Uses], console: &Console) {
+    for flag in flags {
+        let (lacked, is_used): (_, fn(&Uses) -> bool) = match flag {
+            "--query" => ("takes no query", |uses| uses.query),
+            "--title" => ("does not read the title", |uses| uses.title),
+            _ => ("has no encoder", |uses| uses.encoder),
+        };
+        if !models.iter().any(is_used) {
+            console.warn(format_args!("{flag} has no effect on the result: the model {lacked}"));
+        }
+    }
 }
 
 fn print(console: &Console, text: &str) -> Outcome {

@@ -36,7 +36,7 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
         Reader::new().with_max_bytes(options.max_bytes),
         std::slice::from_ref(&options.pairs),
         console,
-    );
+    )?;
     for_each(entries, console, work, |(scores, pair)| {
         if options.rouge.is_ascii_only()
             && (is_non_latin(&pair.reference) || is_non_latin(&pair.candidate))

@@ -7,13 +7,14 @@ use mrcsum::{
     Document, Loader, Progress, QueryKind, Questions, ScoredSentence, Summarizer, Summary,
 };
 
-use super::printable;
+use super::{printable, warn_of_unused};
 use crate::args::{Format, InputFlags, LengthFlags, QueryFlags, QuestionField, setting};
 use crate::compute::InferenceFlags;
 use crate::console::Console;
-use crate::destination::{Destination, Errors, OutputFlags, Piece, check_apart};
+use crate::destination::{Destination, Errors, OutputFlags, Piece};
 use crate::inputs::{entries, has_several};
 use crate::json;
+use crate::overlap::{check_apart, model_files};
 use crate::stop::{Outcome, Stop};
 
 #[derive(Args)]
@@ -65,11 +66,17 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let query = options.query.kind();
     let loader = query.into_iter().fold(options.inference.loader(console)?, Loader::with_query);
     options.check()?;
+    let read = Vec::from_iter(
+        model_files(&options.model)
+            .chain(options.inference.files())
+            .chain(options.length.tokenizer_file())
+            .chain(options.inputs.clone()),
+    );
     (options.output.output.iter().chain(&options.output_dir))
-        .try_for_each(|output| check_apart(output, &options.inputs))?;
+        .try_for_each(|output| check_apart(output, &read))?;
     let reader = options.question_field.add_to(options.input.reader()?);
     let (several, entries) =
-        has_several(entries(reader, &options.inputs, console), &options.inputs);
+        has_several(entries(reader, &options.inputs, console)?, &options.inputs);
     let mut entries = entries.peekable();
     // A mistyped name should not cost a download, nor empty the output file.
     let is_fatal = !several && options.errors == Errors::Stderr;
@@ -83,7 +90,13 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
             "cannot take a question: leave out --model, or give one that answers, such as bm25";
         return Err(Stop::Usage(format!("`{}` {cause}", options.model)));
     }
-    let counter = options.length.token_counter(console)?;
+    let given = options.inference.given().chain(query.and(Some("--query")));
+    warn_of_unused(
+        given.chain(options.title.as_ref().and(Some("--title"))),
+        &[model.uses()],
+        console,
+    );
+    let counter = options.length.token_counter(options.options_field.is_some(), console)?;
     console.clear();
     let settings = || {
         let mut checksum = format!("{:.16}", loader.checksum(&options.model)?);
@@ -113,7 +126,10 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
         Ok(settings)
     };
     let (destination, entries) = match &options.output_dir {
-        Some(folder) => (Destination::folder(folder, options.extension())?, Box::new(entries) as _),
+        Some(folder) => (
+            Destination::folder(folder, options.extension(), &options.inputs)?,
+            Box::new(entries) as _,
+        ),
         None => options.output.open(settings, Box::new(entries), console)?,
     };
 
@@ -148,11 +164,12 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     })
 }
 
-/// A sentence a line, each after its passage's id if it has one.
+/// A sentence a line, each after its passage's id and its speaker's name if it has those.
 fn lines(summary: &Summary) -> String {
-    let line = |sentence: &ScoredSentence| match sentence.source() {
-        Some(source) => format!("[{source}] {}\n", sentence.text()),
-        None => format!("{}\n", sentence.text()),
+    let line = |sentence: &ScoredSentence| {
+        let source = sentence.source().map(|source| format!("[{source}] ")).unwrap_or_default();
+        let speaker = sentence.speaker().map(|name| format!("{name}: ")).unwrap_or_default();
+        format!("{source}{speaker}{}\n", sentence.text())
     };
     summary.selected().map(line).collect()
 }

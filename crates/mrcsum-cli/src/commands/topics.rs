@@ -53,7 +53,7 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let topics = match &options.model {
         Some(folder) => Topics::read(folder)?,
         None => {
-            let entries = entries(options.input.reader()?, &options.inputs, console);
+            let entries = entries(options.input.reader()?, &options.inputs, console)?;
             for_each(entries, console, Entry::parse, |record| {
                 documents.push(record.into_document());
                 Ok(())

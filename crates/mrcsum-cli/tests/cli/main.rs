@@ -3,6 +3,7 @@
 mod corpora;
 mod hub;
 mod mock_hub;
+mod nothing_lost;
 mod questions;
 mod summarize;
 mod tools;

@@ -100,7 +100,7 @@ impl<'a> Page<'a> {
             let heading = section.heading().filter(|&heading| Some(heading) != document.title());
             html.extend(heading.map(|heading| format!("<h3>{}</h3>\n", encode_text(heading))));
             html += "<p dir=\"auto\">";
-            let mut previous_end = None;
+            let (mut previous_end, mut speaker) = (None, None);
             for index in section.sentences() {
                 let Some(sentence) = summary.sentences().get(index) else { break };
                 let gap =
@@ -109,6 +109,11 @@ impl<'a> Page<'a> {
                     html += "</p>\n<p dir=\"auto\">";
                 }
                 previous_end = Some(sentence.range().end());
+                if let Some(name) =
+                    sentence.speaker().filter(|&name| speaker.replace(name) != Some(name))
+                {
+                    html += &format!("<b>{}:</b> ", encode_text(name));
+                }
                 let shade = (sentence.score() - lowest) / (highest - lowest).max(f32::MIN_POSITIVE);
                 html += &self.sentence(index, shade);
             }

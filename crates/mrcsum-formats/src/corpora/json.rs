@@ -89,11 +89,16 @@ pub(crate) fn lines(stream: Stream<'_>, options: Arc<Options>) -> Rows<'_> {
     }))
 }
 
-/// The elements of an array, or objects that follow each other in any layout.
-pub(crate) fn values(stream: Stream<'_>, options: Arc<Options>) -> Rows<'_> {
+/// The elements of an array, or objects that follow each other in any layout. If it
+/// `is_wrapped`, the elements of the first array of objects within it.
+pub(crate) fn values(stream: Stream<'_>, is_wrapped: bool, options: Arc<Options>) -> Rows<'_> {
     let (mut scanner, mut number, mut in_array) = (Scanner::new(stream, options), 0, false);
     Box::new(std::iter::from_fn(move || {
         let mut next = || loop {
+            while is_wrapped && number == 0 && !in_array && scanner.peek()?.is_some() {
+                _ = scanner.take(|bytes| memchr::memchr(b'[', bytes).map(|at| at + 1))?;
+                in_array = scanner.skip(b"")? == Some(b'{');
+            }
             match if scanner.has_ended { return Ok(None) } else { scanner.skip(b",\x1a")? } {
                 None if in_array => {
                     return Err(io::Error::new(
@@ -103,6 +108,7 @@ pub(crate) fn values(stream: Stream<'_>, options: Arc<Options>) -> Rows<'_> {
                 }
                 None => return Ok(None),
                 Some(b'[') if !in_array => in_array = true,
+                Some(b']') if is_wrapped => return Ok(None),
                 Some(b']' | b'}') if in_array => in_array = false,
                 Some(b']' | b'}') => {
                     return Err(io::Error::new(
@@ -137,6 +143,25 @@ pub(crate) fn nesting(json: &[u8]) -> usize {
     let mut nesting = Nesting::default();
     nesting.end_of_value(json);
     nesting.deepest
+}
+
+/// `json` with `null` for the `NaN` and `Infinity` that Python writes.
+pub(crate) fn without_nan(json: &str) -> String {
+    let (mut clean, mut nesting, mut rest) = (String::new(), Nesting::default(), json);
+    while let Some(at) = rest.find(['N', 'I']) {
+        let (before, after) = rest.split_at(at);
+        nesting.end_of_value(before.as_bytes());
+        clean += before;
+        let name = ["NaN", "Infinity"]
+            .into_iter()
+            .find(|name| !nesting.in_string && after.starts_with(name));
+        if name.is_some() && clean.ends_with('-') {
+            clean.pop();
+        }
+        clean += name.map_or(&after[..1], |_| "null");
+        rest = &after[name.map_or(1, str::len)..];
+    }
+    clean + rest
 }
 
 #[derive(Default)]

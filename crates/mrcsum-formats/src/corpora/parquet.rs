@@ -7,7 +7,8 @@ use mrcsum_core::{Error, Result};
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::reader::RowIter;
-use serde_json::Value;
+use parquet::record::{Field, Row};
+use serde_json::{Map, Value};
 
 use super::Rows;
 use crate::entry::Source;
@@ -54,14 +55,29 @@ pub(crate) fn parquet(
     let (mut rows, mut number) = (Some(RowIter::from_file_into(reader).with_batch_size(BATCH)), 0);
     Ok(Box::new(std::iter::from_fn(move || {
         let open = rows.as_mut()?;
-        let row = guarded(FORMAT, || open.next().map(|row| row.map(|row| row.to_json_value())))
-            .transpose()?;
-        let fields = row.and_then(|row| row.map_err(damaged)).map(|row| match row {
-            Value::Object(map) => Fields { map, ..Fields::default() },
-            _ => Fields::default(),
-        });
+        let row =
+            guarded(FORMAT, || open.next().map(|row| row.map(|row| object(&row)))).transpose()?;
+        let fields =
+            row.and_then(|row| row.map_err(damaged)).map(|map| Fields { map, ..Fields::default() });
         rows.take_if(|_| fields.is_err());
         number += 1;
         Some((format!("#{number}"), fields.map(Source::Row)))
     })))
+}
+
+fn object(row: &Row) -> Map<String, Value> {
+    row.get_column_iter().map(|(name, field)| (name.clone(), value(field))).collect()
+}
+
+/// Hive, Impala and older Spark write strings as plain bytes. Bytes that are no text become an
+/// object, so that they are never read as one.
+fn value(field: &Field) -> Value {
+    match field {
+        Field::Bytes(bytes) => bytes
+            .as_utf8()
+            .map_or_else(|_| serde_json::json!({"base64": field.to_json_value()}), Value::from),
+        Field::Group(row) => object(row).into(),
+        Field::ListInternal(list) => list.elements().iter().map(value).collect(),
+        _ => field.to_json_value(),
+    }
 }

@@ -18,10 +18,28 @@ const SEPARATORS: [u8; 4] = *b",;\t|";
 /// The header is looked for in this many bytes and rows.
 const HEAD: (u64, usize) = (1 << 16, 30);
 
+#[derive(Clone)]
 struct Header {
     separator: u8,
     row: usize,
     names: Vec<String>,
+    /// Whether a space follows each separator.
+    is_spaced: bool,
+}
+
+impl Header {
+    fn filled(&self) -> impl Iterator<Item = &String> {
+        self.names.iter().filter(|name| !name.is_empty())
+    }
+
+    /// Whether its cells could all be names, as those of data or of a note seldom could.
+    fn is_plausible(&self) -> bool {
+        self.filled().all(|name| {
+            !name.starts_with(char::is_numeric)
+                && !name.ends_with(':')
+                && name.split(' ').count() < 4
+        })
+    }
 }
 
 fn parser<R: Read>(stream: R, separator: u8, quoting: bool) -> csv::Reader<R> {
@@ -36,22 +54,38 @@ fn parser<R: Read>(stream: R, separator: u8, quoting: bool) -> csv::Reader<R> {
 
 /// The row that names a text and most other fields. Titles and notes may stand above it.
 fn header(head: &[u8], options: &Options) -> Option<Header> {
-    let candidates = SEPARATORS.into_iter().flat_map(|separator| {
+    let rows = SEPARATORS.into_iter().flat_map(|separator| {
         let rows =
             parser(head, separator, true).into_byte_records().map_while(Result::ok).take(HEAD.1);
         rows.enumerate().map(move |(row, cells)| {
             let name = |cell| String::from_utf8_lossy(cell).trim().trim_matches('"').to_owned();
-            Header { separator, row, names: cells.iter().map(name).collect() }
+            let is_spaced =
+                cells.len() > 1 && cells.iter().skip(1).all(|cell| cell.starts_with(b" "));
+            Header { separator, row, names: cells.iter().map(name).collect(), is_spaced }
         })
     });
-    let merit = |header: &Header| {
-        let known = header.names.iter().filter(|name| names::is_known(name, options)).count();
-        let filled = header.names.iter().filter(|name| !name.is_empty()).count();
-        (std::cmp::Reverse((known, filled.min(2))), header.row)
+    let rows: Vec<Header> = rows.collect();
+    let known =
+        |header: &Header| header.filled().filter(|name| names::is_known(name, options)).count();
+    // Under a row of as many names, it is data that happens to say `article`.
+    let is_data = |header: &Header| {
+        let width = header.filled().count().max(2);
+        let heads = |above: &Header| {
+            above.separator == header.separator
+                && above.row < header.row
+                && above.filled().count() >= width
+                && above.is_plausible()
+        };
+        (known(header) < 2 || !header.is_plausible()) && rows.iter().any(heads)
     };
-    candidates
-        .filter(|header| header.names.iter().any(|name| names::is_text(name, options)))
-        .min_by_key(merit)
+    rows.iter()
+        .filter(|header| {
+            header.filled().any(|name| names::is_text(name, options)) && !is_data(header)
+        })
+        .min_by_key(|header| {
+            (std::cmp::Reverse((known(header), header.filled().count().min(2))), header.row)
+        })
+        .cloned()
 }
 
 /// Whether a text that is not named as a table opens with a header that leaves no doubt.
@@ -66,10 +100,6 @@ pub(crate) fn has_header(head: &str, options: &Options) -> bool {
 
 pub(crate) fn rows(stream: Stream<'_>, options: Arc<Options>) -> Result<Rows<'_>> {
     let (head, stream) = peek(stream, HEAD.0).map_err(cut_off)?;
-    let known = encoding::certain(&head, &options);
-    let guessed = known.is_none().then(|| encoding::guess_by_head(&head)).flatten();
-    let (head, stream) =
-        peek(encoding::transcoded(stream, known.or(guessed)), HEAD.0).map_err(cut_off)?;
     if head.trim_ascii().is_empty() {
         return Ok(Box::new(std::iter::empty()));
     }
@@ -81,20 +111,53 @@ pub(crate) fn rows(stream: Stream<'_>, options: Arc<Options>) -> Result<Rows<'_>
             "no header names a column of text, such as `text` or `article`; the table starts: {first}"
         )).with_remedy(Remedy::Field("text")));
     };
+    let stream = match header.is_spaced {
+        true => Box::new(Unspaced {
+            stream,
+            separator: header.separator,
+            last: b'\n',
+            in_quotes: false,
+        }),
+        false => stream,
+    };
     let tape = Tape { stream, bytes: Vec::new(), start: 0, options };
     let mut table = Table {
         parser: parser(tape, header.separator, true),
         header,
         line: 1,
         after_return: false,
-        encoding: known.or(guessed),
-        warning: guessed.map(encoding::guess_warning),
         has_ended: false,
     };
     for _ in 0..=table.header.row {
         table.record().map_err(cut_off)?;
     }
     Ok(Box::new(table))
+}
+
+/// Drops the spaces after each separator, since the parser knows a quote only at a cell's very start.
+struct Unspaced<'a> {
+    stream: Stream<'a>,
+    separator: u8,
+    last: u8,
+    in_quotes: bool,
+}
+
+impl Read for Unspaced<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let (mut count, mut kept) = (1, 0);
+        while count > 0 && kept == 0 {
+            count = self.stream.read(buffer)?;
+            for at in 0..count {
+                let byte = buffer[at];
+                if byte != b' ' || self.last != self.separator || self.in_quotes {
+                    let may_open = [self.separator, b'\n', b'\r', b'"'].contains(&self.last);
+                    self.in_quotes ^= byte == b'"' && (self.in_quotes || may_open);
+                    (buffer[kept], self.last, kept) = (byte, byte, kept + 1);
+                }
+            }
+        }
+        Ok(kept)
+    }
 }
 
 /// Keeps the bytes of the row being read. The parser forgives a stray quote, and runs rows together.
@@ -121,10 +184,6 @@ struct Table<'a> {
     line: usize,
     /// Whether the last row ended in the first half of a CRLF.
     after_return: bool,
-    /// What it was transcoded from.
-    encoding: Option<&'static encoding_rs::Encoding>,
-    /// For the first row to carry.
-    warning: Option<String>,
     has_ended: bool,
 }
 
@@ -177,12 +236,9 @@ impl Table<'_> {
             )));
         }
         let mut fields = Fields::default();
-        fields.warnings.extend(self.warning.take());
         for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
             let cell = cells.get(index).map_or(Vec::new(), |cell| cell.to_vec());
-            let (text, warning) = encoding::decode_unmarked(cell, None)?;
-            encoding::check_transcoded(&text, self.encoding)?;
-            fields.warnings.extend(warning.filter(|warning| !fields.warnings.contains(warning)));
+            let text = encoding::record(cell, &self.parser.get_ref().options)?;
             let list = names::is_list(name).then(|| serde_json::from_str(&text).ok()).flatten();
             let value = if text.trim().is_empty() {
                 Value::Null

@@ -1,14 +1,24 @@
 //! Files that hold one document each.
 
+#[cfg(any(feature = "docx", feature = "epub"))]
+mod archive;
 #[cfg(feature = "docx")]
 mod docx;
+#[cfg(feature = "epub")]
+mod epub;
 #[cfg(feature = "html")]
 mod html;
 mod jats;
+#[cfg(feature = "mail")]
+mod mail;
 mod markdown;
+mod notation;
+mod pages;
 #[cfg(feature = "pdf")]
 mod pdf;
 mod stories;
+pub(crate) mod subtitles;
+mod tags;
 mod tei;
 mod xml;
 
@@ -21,21 +31,26 @@ use crate::options::{Options, Size};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
-    /// It may yet turn out to be Markdown, or a benchmark's story.
+    /// It may yet turn out to be a benchmark's story.
     Text,
+    /// Text that no name tells from Markdown.
+    Unnamed,
     Markdown,
     Html,
     Xml,
     Pdf,
     Docx,
+    Epub,
+    Mail,
+    Subtitles,
 }
 
 impl Format {
     pub(crate) fn size(self) -> Size {
         match self {
+            Self::Pdf | Self::Docx | Self::Epub | Self::Mail => Size::Binary,
             // UTF-16 takes two bytes for one.
-            Self::Text | Self::Markdown | Self::Html | Self::Xml => Size::Markup,
-            Self::Pdf | Self::Docx => Size::Binary,
+            _ => Size::Markup,
         }
     }
 }
@@ -46,6 +61,8 @@ struct Extracted {
     prose: Prose,
     /// A paper's abstract, which is its reference summary.
     summary: Option<String>,
+    /// The bytes of text that a reader of the file would see, and that are not in the prose.
+    omitted: usize,
     warnings: Vec<String>,
 }
 
@@ -64,7 +81,8 @@ pub(crate) fn read(
         Ok(text)
     };
     let (document, summary) = match format {
-        Format::Text | Format::Markdown => plain(&text(bytes)?, format, options),
+        Format::Text | Format::Unnamed | Format::Markdown => plain(&text(bytes)?, format, options),
+        Format::Subtitles => split(subtitles::read(&text(bytes)?)?, options),
         Format::Xml => split(paper(&text(bytes)?, options)?, options),
         #[cfg(feature = "html")]
         Format::Html => split(html::read(&text(bytes)?, options)?, options),
@@ -72,7 +90,11 @@ pub(crate) fn read(
         Format::Pdf => split(pdf::read(bytes, options)?, options),
         #[cfg(feature = "docx")]
         Format::Docx => split(docx::read(&bytes, options)?, options),
-        #[cfg(not(all(feature = "docx", feature = "html", feature = "pdf")))]
+        #[cfg(feature = "epub")]
+        Format::Epub => split(epub::read(bytes, options)?, options),
+        #[cfg(feature = "mail")]
+        Format::Mail => Ok((mail::read(&bytes, options)?, None)),
+        #[allow(unreachable_patterns, reason = "with every feature, nothing lacks")]
         _ => Err(crate::lacks_feature(&format!("{format:?}").to_lowercase())),
     }?;
     Ok((guess.into_iter().fold(document, Document::with_warning), summary))
@@ -84,11 +106,14 @@ fn plain(text: &str, format: Format, options: &Options) -> Result<(Document, Opt
     if let Some(story) = stories::parse(text) {
         return Ok((splitter.parse(story.body).with_title(story.title), Some(story.summary)));
     }
-    if !splitter.is_sentence_per_line() && (format == Format::Markdown || markdown::is_marked(text))
-    {
+    if splitter.is_sentence_per_line() {
+        return Ok((splitter.parse(text), None));
+    }
+    if format == Format::Markdown || format == Format::Unnamed && markdown::is_marked(text) {
         return split(markdown::read(text, format != Format::Markdown), options);
     }
-    Ok((splitter.parse(text), None))
+    let (text, starts) = pages::without_furniture(text);
+    Ok((with_account(splitter.parse(&text).with_pages(starts), 0), None))
 }
 
 fn paper(text: &str, options: &Options) -> Result<Extracted> {
@@ -113,7 +138,7 @@ fn paper(text: &str, options: &Options) -> Result<Extracted> {
 
 fn split(extracted: Extracted, options: &Options) -> Result<(Document, Option<String>)> {
     options.check(Size::Text, extracted.prose.size())?;
-    let document = options.splitter.split(extracted.prose);
+    let document = with_account(options.splitter.split(extracted.prose), extracted.omitted);
     let by_line = |summary: String| {
         let split = mrcsum_text::parse(&summary);
         split.sentences().iter().map(|sentence| sentence.text()).collect::<Vec<_>>().join("\n")
@@ -124,8 +149,28 @@ fn split(extracted: Extracted, options: &Options) -> Result<(Document, Option<St
     ))
 }
 
-/// Whether a cell or a heading is running text, as where its markup only serves the layout.
-#[cfg(any(feature = "docx", feature = "html"))]
-fn is_running_text(cell: &str) -> bool {
-    cell.trim_end().ends_with(['.', '!', '?', '。', '"', '”']) && cell.len() > 60
+/// Warns if most of the text is in no sentence, counting what was `omitted` before it was split.
+fn with_account(document: Document, omitted: usize) -> Document {
+    let ink = |text: &str| text.bytes().filter(|byte| !byte.is_ascii_whitespace()).count();
+    let headings = document.sections().iter().filter_map(|section| section.heading());
+    let kept: usize =
+        document.sentences().iter().map(|one| one.text()).chain(headings).map(ink).sum();
+    let all = ink(document.text()) + omitted * 5 / 6;
+    // What a transcript loses is its speakers' names.
+    if all < 2 * kept + 200
+        || document.turn_of(document.sentences().len().saturating_sub(1)).is_some()
+    {
+        return document;
+    }
+    document.with_warning(format!(
+        "{}% of the text was left out as tables, code, references or other matter beside the prose",
+        100 - 100 * kept / all
+    ))
+}
+
+/// Whether a cell or a block of a page is running text, as where its markup only serves the layout.
+fn is_running_text(text: &str) -> bool {
+    let words = text.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count()
+        + text.matches(mrcsum_core::is_unspaced).count() / 2;
+    words > if mrcsum_text::is_terminated(text) { 2 } else { 12 }
 }

@@ -3,6 +3,7 @@
 use mrcsum_core::Result;
 use quick_xml::events::{BytesStart, Event};
 
+use super::notation;
 use crate::invalid;
 use crate::options::Options;
 
@@ -53,17 +54,45 @@ impl Element {
     /// Its text, but for the elements that are `hidden`. Those that are `spaced` part words.
     pub(super) fn text(&self, hidden: fn(&Self) -> bool, spaced: &[&str]) -> String {
         let mut text = String::new();
+        self.write(&mut text, hidden, spaced);
+        text
+    }
+
+    fn write(&self, text: &mut String, hidden: fn(&Self) -> bool, spaced: &[&str]) {
         for node in &self.children {
-            match node {
-                Node::Text(own) => text += own,
-                Node::Element(element) if hidden(element) => {}
-                Node::Element(element) => {
-                    let gap = if spaced.contains(&element.name.as_str()) { " " } else { "" };
-                    text.extend([gap, &element.text(hidden, spaced), gap]);
+            let element = match node {
+                Node::Element(element) if hidden(element) => continue,
+                Node::Element(element) => element,
+                Node::Text(own) => {
+                    *text += own;
+                    continue;
+                }
+            };
+            // TEI has one element for every style.
+            match element
+                .attribute("rend")
+                .filter(|_| element.name == "hi")
+                .unwrap_or(&element.name)
+            {
+                "sup" | "superscript" => notation::raise(text, &element.text(hidden, spaced)),
+                "sub" | "subscript" => notation::lower(text, &element.text(hidden, spaced)),
+                "math" => notation::formula(text, element),
+                "strike" | "strikethrough" | "del" => {}
+                name => {
+                    let gap = spaced.contains(&name).then_some(' ');
+                    text.extend(gap);
+                    element.write(text, hidden, spaced);
+                    text.extend(gap);
                 }
             }
         }
-        text
+    }
+
+    /// Its text, without that of the elements in it.
+    pub(super) fn own_text(&self) -> String {
+        let text =
+            |node: &Node| if let Node::Text(text) = node { text.clone() } else { String::new() };
+        self.children.iter().map(text).collect()
     }
 
     fn push_text(&mut self, text: &str) {
@@ -77,6 +106,7 @@ impl Element {
 /// The root element, and a warning if an entity was left out.
 pub(super) fn parse(text: &str, options: &Options) -> Result<(Element, Vec<String>)> {
     let text = text.trim_start_matches('\u{feff}');
+    options.check_tags(text, 4)?;
     let mut reader = quick_xml::Reader::from_str(text);
     let (mut open, mut parents, mut warnings) = (Element::default(), Vec::new(), Vec::new());
     loop {

@@ -21,8 +21,13 @@ pub(super) fn unwrap(fields: &mut Fields, keeps_all: bool) {
 
 /// After that: texts that are lists of sentences, or of sentences' tokens.
 pub(super) fn flatten(fields: &mut Fields) {
+    for name in ["sections", "text"] {
+        if let Some(rows) = fields.get(name).and_then(transposed) {
+            fields.map.insert(name.into(), rows);
+        }
+    }
     if let Some(sentences) =
-        fields.get("text").and_then(lines).filter(|_| fields.get("sentences").is_none())
+        fields.get("text").and_then(lines).filter(|_| fields.content("sentences").is_none())
     {
         fields.map.remove("text");
         fields.map.insert("sentences".into(), sentences.into());
@@ -37,6 +42,17 @@ pub(super) fn flatten(fields: &mut Fields) {
         };
         fields.map.insert("summary".into(), lines.iter().map(bare).collect());
     }
+}
+
+/// Hugging Face's data sets store a list of objects as an object of lists.
+fn transposed(value: &Value) -> Option<Value> {
+    let (columns, count) = (value.as_object()?, value["text"].as_array()?.len());
+    let cell = |(name, column): (&String, &Value), row: usize| {
+        Some((name.clone(), column.as_array().filter(|column| column.len() == count)?[row].clone()))
+    };
+    (0..count)
+        .map(|row| columns.iter().map(|column| cell(column, row)).collect::<Option<Value>>())
+        .collect()
 }
 
 fn line(value: &Value) -> Option<String> {

@@ -15,7 +15,7 @@ pub(super) fn body(fields: &Fields, options: &Options) -> Result<Document> {
         }
         _ => single(fields, options)?,
     };
-    let Some(sentences) = fields.read("sentences", "a list of strings", strings)? else {
+    let Some(sentences) = list(fields, "sentences", "a list of strings", strings)? else {
         return split.ok_or_else(|| match fields.map.contains_key("text") {
             true => Error::new(ErrorKind::EmptyDocument, "the document is empty"),
             false => invalid(format!(
@@ -43,6 +43,16 @@ pub(super) fn body(fields: &Fields, options: &Options) -> Result<Document> {
     })
 }
 
+/// [`Fields::read`], for a name that a count may have too.
+fn list<'a, T>(
+    fields: &'a Fields,
+    name: &str,
+    expected: &str,
+    read: fn(&'a Value) -> Option<T>,
+) -> Result<Option<T>> {
+    fields.content(name).map_or(Ok(None), |_| fields.read(name, expected, read))
+}
+
 /// The record's `text` or its `sections`, split.
 fn single(fields: &Fields, options: &Options) -> Result<Option<Document>> {
     let is_nested = |value: &Value| value.is_object() || value.get(0).is_some_and(Value::is_object);
@@ -58,8 +68,7 @@ fn single(fields: &Fields, options: &Options) -> Result<Option<Document>> {
     }
     let text = fields.read("text", "a string", Value::as_str)?;
     options.check(Size::Text, text.map_or(0, str::len))?;
-    let sections = fields
-        .read("sections", "a list of {heading, text}", sections)?
+    let sections = list(fields, "sections", "a list of {heading, text}", sections)?
         .filter(|sections| !sections.is_empty());
     let bytes = sections.iter().flatten().map(|(heading, text)| heading.len() + text.len());
     options.check(Size::Text, bytes.sum())?;
@@ -81,10 +90,10 @@ fn joined(passages: &[Value], options: &Options) -> Result<Document> {
     options.check(Size::Text, bytes.sum())?;
     let read = |place: usize, passage: &Value| {
         let map = passage.as_object().cloned().unwrap_or_default();
-        let fields = Fields { map, warnings: Vec::new() };
+        let fields = Fields { map, ..Fields::default() };
         let text = fields.read("text", "a string", Value::as_str)?;
         let document = options.splitter.parse(text.ok_or_else(|| invalid("it has no `text`"))?);
-        Ok(document.with_title(&fields.title()?).with_id(fields.id(&place.to_string())?))
+        Ok(document.with_title(&fields.title()).with_id(fields.id(&place.to_string())))
     };
     let read = |(place, passage)| {
         read(place, passage).map_err(|error: Error| error.at(format_args!("its document {place}")))

@@ -1,12 +1,14 @@
+use std::collections::BTreeMap;
+
 use mrcsum_core::Result;
 use serde::Deserialize;
-use serde_json::{Map, Number, Value};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
 use super::names::plain;
-use crate::corpora::nesting;
-use crate::encoding::{check_transcoded, decode_unmarked};
-use crate::invalid;
+use crate::corpora::{nesting, without_nan};
 use crate::options::Options;
+use crate::{encoding, invalid};
 
 /// A summary and the reference to score it against.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,19 +27,45 @@ pub struct Pair {
 pub(crate) struct Fields {
     pub(crate) map: Map<String, Value>,
     pub(crate) warnings: Vec<String>,
+    /// As they were written, the fields with an integer too long for a [`Value`].
+    pub(crate) exact: BTreeMap<String, Box<RawValue>>,
+    /// Fields that the user named in place of the usual ones: the usual name, the given one, and
+    /// the value that the usual one had.
+    pub(crate) displaced: Vec<(&'static str, String, Value)>,
+}
+
+fn has_long_number(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => {
+            number.is_f64() && number.as_f64().is_some_and(|number| number.abs() > 9e18)
+        }
+        Value::Array(values) => values.iter().any(has_long_number),
+        Value::Object(map) => map.values().any(has_long_number),
+        _ => false,
+    }
 }
 
 impl Fields {
     pub(crate) fn parse(json: Vec<u8>, options: &Options) -> Result<Self> {
         options.check_depth(nesting(&json))?;
-        let (json, warning) = decode_unmarked(json, None)?;
-        check_transcoded(&json, options.encoding)?;
+        let json = encoding::record(json, options)?;
         // Files joined with `cat` carry their byte order marks along.
-        let mut parser =
-            serde_json::Deserializer::from_str(json.trim_start_matches('\u{feff}').trim_end());
+        let json = json.trim_start_matches('\u{feff}').trim_end();
+        Self::from_json(json).or_else(|_| Self::from_json(&without_nan(json)))
+    }
+
+    fn from_json(json: &str) -> Result<Self> {
+        let mut parser = serde_json::Deserializer::from_str(json);
         parser.disable_recursion_limit();
         match Value::deserialize(&mut parser).and_then(|value| parser.end().map(|()| value)) {
-            Ok(Value::Object(map)) => Ok(Self { map, warnings: warning.into_iter().collect() }),
+            Ok(Value::Object(map)) => {
+                let mut exact = BTreeMap::<String, _>::new();
+                if map.values().any(has_long_number) {
+                    exact = serde_json::from_str(json).unwrap_or_default();
+                    exact.retain(|name, _| has_long_number(&map[name]));
+                }
+                Ok(Self { map, exact, ..Self::default() })
+            }
             Ok(_) => Err(invalid("expected a JSON object")),
             Err(error) => Err(invalid(
                 format!("invalid JSON: {error}").replace(" at line 1 column", " at column"),
@@ -57,6 +85,28 @@ impl Fields {
     pub(crate) fn rename(&mut self, from: &str, to: &str) {
         let value = self.map.remove(from);
         self.map.extend(value.map(|value| (to.into(), value)));
+        let exact = self.exact.remove(from);
+        self.exact.extend(exact.map(|exact| (to.into(), exact)));
+    }
+
+    /// The field `name`, unless it is a number: a table may count a text's `sentences`.
+    pub(crate) fn content(&self, name: &str) -> Option<&Value> {
+        let is_count = |value: &Value| {
+            value.is_number()
+                || value.as_str().is_some_and(|text| text.trim().parse::<u64>().is_ok())
+        };
+        self.get(name).filter(|value| !is_count(value))
+    }
+
+    /// As a line of JSON.
+    pub(crate) fn to_json(&self) -> String {
+        let field = |(name, value): (&String, &Value)| {
+            let exact = self.exact.get(name).filter(|_| has_long_number(value));
+            let value = exact
+                .map_or_else(|| value.to_string(), |exact| exact.get().replace(['\n', '\r'], ""));
+            format!("{}:{value}", Value::from(name.as_str()))
+        };
+        format!("{{{}}}", Vec::from_iter(self.map.iter().map(field)).join(","))
     }
 
     /// Those of its keys that have a value, for a message.
@@ -90,28 +140,26 @@ impl Fields {
             .transpose()
     }
 
-    pub(crate) fn id(&self, place: &str) -> Result<String> {
-        // A longer number has lost digits by now.
-        let is_exact = |number: &&Number| {
-            !number.is_f64() || number.as_f64().is_some_and(|number| number.abs() < 1e15)
+    pub(crate) fn id(&self, place: &str) -> String {
+        // MongoDB wraps it, as in `{"$oid": "abc"}`.
+        let bare = |id: &'_ Value| {
+            id.as_object().filter(|map| map.len() == 1).and_then(|map| map.values().next().cloned())
         };
-        let read = |value: &Value| {
-            value
-                .as_str()
-                .map(String::from)
-                .or_else(|| Some(value.as_number().filter(is_exact)?.to_string()))
-        };
-        Ok(self
-            .read("id", "a string, or a number that fits 64 bits", read)?
-            .unwrap_or_else(|| place.into()))
+        match self.get("id").map(|id| bare(id).unwrap_or_else(|| id.clone())) {
+            None => place.into(),
+            Some(Value::String(id)) => id,
+            Some(id) => {
+                self.exact.get("id").map_or_else(|| id.to_string(), |exact| exact.get().into())
+            }
+        }
     }
 
-    /// Empty if it has none.
-    pub(super) fn title(&self) -> Result<String> {
-        let title = |value: &Value| {
-            value.as_str().map(String::from).or(value.as_number().map(ToString::to_string))
-        };
-        Ok(self.read("title", "a string", title)?.unwrap_or_default())
+    /// Empty if it has none that is text.
+    pub(super) fn title(&self) -> String {
+        match self.get("title") {
+            Some(Value::Number(number)) => number.to_string(),
+            _ => self.lines("title").ok().flatten().unwrap_or_default(),
+        }
     }
 
     /// A text given as one string or as a list of its lines.
@@ -138,11 +186,11 @@ impl Fields {
             let text = self.lines(name)?.or(self.map.contains_key(name).then(String::new));
             text.ok_or_else(|| invalid(format!("the row has no `{name}`")))
         };
-        Ok(Pair {
-            id: self.id(place)?,
-            reference: required("reference")?,
-            candidate: required("candidate")?,
-        })
+        let (reference, candidate) = (required("reference")?, required("candidate")?);
+        if reference.trim().is_empty() && candidate.trim().is_empty() {
+            return Err(invalid("the row's `reference` and `candidate` are both empty"));
+        }
+        Ok(Pair { id: self.id(place), reference, candidate })
     }
 }
 

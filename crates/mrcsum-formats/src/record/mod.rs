@@ -11,15 +11,16 @@ use std::sync::Arc;
 use mrcsum_core::{Document, Error, ErrorKind, KoreanAnalyzer, Length, Remedy, Result};
 use serde_json::{Map, Value, json};
 
-pub(crate) use fields::Fields;
 pub use fields::Pair;
+pub(crate) use fields::{Fields, strings};
 pub use names::Field;
 
+use crate::corpora::korean;
 use crate::invalid;
 use crate::options::Options;
 
-/// The version of the labels that [`Record::to_labelled_json`] writes.
-const LABELS_VERSION: u64 = 1;
+/// The newest version of labels. It adds `labeler.fields`, and a record without that is written as 1.
+const LABELS_VERSION: u64 = 2;
 
 /// A document, and what its corpus says about it.
 #[derive(Clone, Debug)]
@@ -62,16 +63,22 @@ impl Record {
 
     pub(crate) fn from_fields(mut fields: Fields, place: &str, options: &Options) -> Result<Self> {
         benchmarks::unwrap(&mut fields, options.splitter.keeps_all_sections());
+        korean::unwrap(&mut fields)?;
         let question = question(&fields, options);
         let problem = names::standardize(&mut fields, options)?;
         benchmarks::flatten(&mut fields);
         // A record says what its title is, so a first heading is not taken for one.
-        let title = fields.title()?;
+        let title = fields.title();
         let document = body::body(&fields, options)?.with_title(&title);
         let document =
             std::mem::take(&mut fields.warnings).into_iter().fold(document, Document::with_warning);
         let record = Self::from_document(document, None, place)?;
-        let mut document = record.document.with_id(fields.id(place)?);
+        let mut document = record.document.with_id(fields.id(place));
+        if let Some(extract) =
+            korean::extract(&fields, &document).filter(|_| fields.get("extract").is_none())
+        {
+            fields.map.insert("extract".into(), extract.into());
+        }
         if Field::Question.given(options).is_some() {
             document = document.with_question(&question.clone()?.unwrap_or_default());
         }
@@ -175,11 +182,10 @@ impl Record {
     ) -> String {
         let mut labeler: Map<String, Value> =
             settings.iter().map(|(name, value)| ((*name).into(), value.as_str().into())).collect();
-        labeler.insert("format_version".into(), LABELS_VERSION.into());
         let mut fields =
             if self.fields.map.is_empty() { self.as_fields() } else { self.fields.map.clone() };
         fields.entry("id").or_insert_with(|| self.document.id().into());
-        if self.fields.get("sentences").is_none() {
+        if self.fields.content("sentences").is_none() {
             fields.insert(
                 "sentences".into(),
                 self.document.sentences().iter().map(|sentence| sentence.text()).collect(),
@@ -191,8 +197,16 @@ impl Record {
         fields.extend(
             targets.map(|targets| ("targets".into(), targets.iter().map(rounded).collect())),
         );
+        // The record keeps its own `text`, and the labels say which field was read in its place.
+        for (name, given, own) in &self.fields.displaced {
+            let read = fields.insert((*name).into(), own.clone());
+            fields.extend(read.map(|read| (given.clone(), read)));
+            labeler.entry("fields").or_insert_with(|| json!({}))[name] = given.as_str().into();
+        }
+        let version = if self.fields.displaced.is_empty() { 1 } else { LABELS_VERSION };
+        labeler.insert("format_version".into(), version.into());
         fields.insert("labeler".into(), labeler.into());
-        Value::Object(fields).to_string()
+        Fields { map: fields, exact: self.fields.exact.clone(), ..Fields::default() }.to_json()
     }
 
     /// The fields of a document that was a file of its own.

@@ -103,10 +103,16 @@ pub(super) fn standardize(fields: &mut Fields, options: &Options) -> Result<Opti
     let mut problem = None;
     for field in ALL {
         match find(fields, field, options) {
-            Ok(key) => moves.extend(
-                key.and_then(|key| fields.map.remove(&key))
-                    .map(|value| (field.name().into(), value)),
-            ),
+            Ok(Some(key)) if field == Field::Id => {
+                let exact = fields.exact.remove(&key);
+                fields.exact.extend(exact.map(|exact| ("id".into(), exact)));
+                moves.extend(fields.map.remove(&key).map(|value| (field.name(), key, value)));
+            }
+            Ok(key) => {
+                moves.extend(key.and_then(|key| {
+                    fields.map.remove(&key).map(|value| (field.name(), key, value))
+                }))
+            }
             Err(cause) if field == Field::Summary => problem = Some(cause),
             Err(cause) => return Err(cause),
         }
@@ -114,7 +120,10 @@ pub(super) fn standardize(fields: &mut Fields, options: &Options) -> Result<Opti
     if Field::Text.given(options).is_some() && fields.get("labeler").is_none() {
         fields.map.retain(|name, _| !["sentences", "sections"].contains(&name.as_str()));
     }
-    fields.map.extend(moves);
+    for (name, key, value) in moves {
+        let own = fields.map.insert(name.into(), value).filter(|own| !own.is_null());
+        fields.displaced.extend(own.map(|own| (name, key, own)));
+    }
     Ok(problem)
 }
 
@@ -123,31 +132,62 @@ fn keys(fields: &Fields, names: &[&str]) -> Vec<String> {
 }
 
 pub(crate) fn find(fields: &Fields, field: Field, options: &Options) -> Result<Option<String>> {
-    let (own, given) = (field.name(), field.given(options));
+    let own = field.name();
+    let labelled = || fields.get("labeler")?["fields"][own].as_str();
+    let given = field.given(options).or_else(labelled);
     if let Some(exact) = Some(given.unwrap_or(own)).filter(|name| fields.map.contains_key(*name)) {
         return Ok(Some(exact.into()));
     }
     let has_body = field == Field::Text
-        && ["sentences", "sections"].iter().any(|name| fields.get(name).is_some());
+        && ["sentences", "sections"].iter().any(|name| fields.content(name).is_some());
     let is_taken = |key: &String| {
         options.fields.iter().any(|(other, name)| *other != field && plain(name) == plain(key))
     };
     let tier = |names: &&[&str]| {
         let mut found = keys(fields, names);
         found.retain(|key| !is_taken(key) && (!has_body || plain(key) == own));
+        if found.iter().any(|key| fields.content(key).is_some()) {
+            found.retain(|key| fields.get(key).is_none() || fields.content(key).is_some());
+        }
         Some(found).filter(|found| !found.is_empty())
     };
     let found = match given {
         Some(given) => keys(fields, &[&plain(given)]),
         None => field.tiers().iter().find_map(tier).unwrap_or_default(),
     };
+    let doubt = |a: &str, b: &str| {
+        Err(invalid(format!("both `{a:.40}` and `{b:.40}` could be the {own}"))
+            .with_remedy(Remedy::Field(own)))
+    };
     match (&found[..], given) {
         ([], Some(given)) if field != Field::Title => {
             Err(invalid(format!("the record has no `{given}`; it has: {}", fields.names())))
         }
         ([], _) => Ok(None),
+        ([key], None)
+            if field == Field::Text
+                && let Some(other) = rival(fields, key, options) =>
+        {
+            doubt(key, other)
+        }
         ([key], _) => Ok(Some(key.clone())),
-        ([a, b, ..], _) => Err(invalid(format!("both `{a}` and `{b}` could be the {own}"))
-            .with_remedy(Remedy::Field(own))),
+        ([a, b, ..], _) => doubt(a, b),
     }
+}
+
+/// A field of no known name that reads more like a text than `key` does, whose name may as well be
+/// that of a publisher or a file.
+fn rival<'a>(fields: &'a Fields, key: &str, options: &Options) -> Option<&'a String> {
+    let words = |text: &str| {
+        text.split_whitespace().count() + text.matches(mrcsum_core::is_unspaced).count() / 2
+    };
+    let own = fields
+        .get(key)?
+        .as_str()
+        .filter(|own| words(own) < 8 && !mrcsum_text::is_terminated(own))?;
+    let least = if matches!(&*plain(key), "source" | "input") { words(own) } else { 12 };
+    let others =
+        fields.map.iter().filter(|(name, _)| !is_known(name, options) && plain(name) != "question");
+    let sizes = others.filter_map(|(name, value)| Some((words(value.as_str()?), name)));
+    sizes.max().filter(|&(size, _)| size > least).map(|(_, name)| name)
 }

@@ -5,7 +5,7 @@ use mrcsum_formats::{Field, Reader, Record};
 use mrcsum_tests::fixture;
 use serde_json::json;
 
-use crate::formats::{assert_advises, only, only_with, read, sentences, utf16};
+use crate::formats::{assert_advises, assert_reads, only, only_with, read, sentences, utf16};
 use mrcsum_tests::assert_fails;
 
 const CAFE: &str = "The café closed. It will reopen, they say.";
@@ -175,4 +175,129 @@ fn a_character_across_the_end_of_a_tables_head_is_still_utf_8() {
     assert_eq!(table.find('é'), Some((1 << 16) - 1));
     let record = only_with(&Reader::new(), "a.csv", table).unwrap();
     assert_eq!((sentences(&record), record.document().warnings()), (vec!["Café."], &[][..]));
+}
+
+#[test]
+fn a_text_whose_field_is_in_doubt_is_refused() {
+    let cases = [
+        ("key,type,Comment\nk1,article,It closed.\nk2,note,It opened.", "key,type,Comment"),
+        ("id,source,description\n1,Reuters,The pier closed.", "`source` and `description`"),
+    ];
+    for (table, candidates) in cases {
+        assert_advises(only("a.csv", table), &[candidates], Remedy::Field("text"));
+    }
+    assert_reads(
+        "a.csv",
+        "source,target,note\nIt closed.,Shut.,a note of many more words",
+        "It closed.",
+    );
+}
+
+#[test]
+fn what_other_programs_write_beside_the_text_does_no_harm() {
+    assert_reads("a.csv", "body,documents,sentences\nIt closed.,3,1", "It closed.");
+    assert_reads("a.csv", "id, text\n1, \"It closed,  they say.\"", "It closed, they say.");
+    let record = assert_reads(
+        "a.jsonl",
+        r#"{"_id": {"$oid": "f3"}, "title": NaN, "x": [-Infinity], "text": "\"NaN\" It is."}"#,
+        "\"NaN\" It is.",
+    );
+    assert_eq!((record.document().id(), record.document().title()), ("f3", None));
+    assert_reads(
+        "a.jsonl",
+        r#"{"sections": {"heading": ["Aims", null], "text": ["We dug.", "We left."]}}"#,
+        "We dug.¦We left.",
+    );
+}
+
+#[test]
+fn a_corpus_has_one_encoding_however_late_it_shows() {
+    let texts =
+        [vec!["It closed."; 9000], vec!["It is £5.", "The café’s façade is très chic."]].concat();
+    let json =
+        Vec::from_iter(texts.iter().map(|text| json!({"text": text}).to_string())).join("\n");
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in [("a.csv", format!("text\n{}", texts.join("\n"))), ("a.jsonl", json)] {
+        std::fs::write(folder.path().join(name), encoding_rs::WINDOWS_1252.encode(&text).0)
+            .unwrap();
+        let records = Vec::from_iter(
+            Reader::new()
+                .open(folder.path().join(name))
+                .map(|entry| entry.unwrap().parse().unwrap()),
+        );
+        assert_eq!(Vec::from_iter(records.iter().flat_map(sentences)), texts);
+        assert_eq!(records.iter().flat_map(|record| record.document().warnings()).count(), 1);
+    }
+}
+
+#[test]
+fn parquet_gives_its_bytes_as_text_and_checks_its_pages() {
+    let mut bytes = std::fs::read(fixture("files/bytes.parquet")).unwrap();
+    assert_reads("a.parquet", &bytes, "The café closed.");
+    let at = bytes.windows(6).position(|word| word == b"closed").unwrap();
+    bytes[at] = b'k';
+    assert_fails(only("a.parquet", bytes), &["a.parquet", "damaged"]);
+}
+
+#[test]
+fn labels_keep_all_of_a_record() {
+    let row = r#"{"n": [123456789012345678901234567890], "text": "Mine.", "summary": 7, "x": "It shut. We left.", "y": "It shut."}"#;
+    let reader = Reader::new().with_field(Field::Text, "x").with_field(Field::Summary, "y");
+    let labelled = only_with(&reader, "a.jsonl", row).unwrap().to_labelled_json(&[0], None, &[]);
+    assert_eq!(
+        labelled + "\n",
+        std::fs::read_to_string(fixture("stored/v2/labels.jsonl")).unwrap()
+    );
+    let stored = Reader::new()
+        .open(fixture("stored/v2/labels.jsonl"))
+        .next()
+        .unwrap()
+        .unwrap()
+        .parse()
+        .unwrap();
+    assert_eq!(
+        (stored.document().text(), stored.summary()),
+        ("It shut. We left.", Some("It shut."))
+    );
+    assert_eq!(stored.extract().unwrap(), Some(vec![0]));
+}
+
+#[test]
+fn the_korean_corpora_load_as_they_are_described() {
+    let (first, second, summary) = ("비가 왔다.", "다리가 닫혔다.", "비로 다리가 닫혔다.");
+    let check = |record: Record, is_labelled: bool| {
+        assert_eq!(
+            (record.document().title(), sentences(&record)),
+            (Some("폭우"), vec![first, second])
+        );
+        assert_eq!(
+            (record.summary(), record.extract().unwrap()),
+            (Some(summary), is_labelled.then(|| vec![1]))
+        );
+    };
+    let text = json!([[{"index": 0, "sentence": first}], [], [{"index": 1, "sentence": second}]]);
+    let row = json!({"id": "1", "title": "폭우", "text": text, "extractive": [1, null], "abstractive": [summary]});
+    let hub = read(
+        "a.json",
+        format!("{:#}", json!({"delivery_date": "2020", "documents": [row, row], "name": "x"})),
+    );
+    assert_eq!(hub.into_iter().map(|record| check(record.unwrap(), true)).count(), 2);
+    let report = json!({"Meta(Acqusition)": {"doc_name": "폭우"}, "Meta(Refine)": {"passage": format!("{first} {second}")}, "Annotation": {"summary1": summary}});
+    check(only("a.json", format!("{report:#}")).unwrap(), false);
+
+    let article = |id| json!({"id": id, "paragraph": [{"form": "폭우"}, {"form": format!("<p>{first} {second}</p>")}]});
+    let news = format!(
+        r#"{{"id": "N", "metadata": {{"annotation_level": ["원시"]}}, "document": [{}, {}]}}"#,
+        article("N.1"),
+        article("N.2")
+    );
+    let about = |id| json!({"document_id": id, "head": "폭우", "topic_sentences": [second], "summary_sentences": [summary]});
+    let summaries = json!({"data": [about("N.2"), about("M.1")]}).to_string();
+    assert_fails(read("SC.json", &summaries).remove(0), &["newspaper corpus"]);
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("N.json"), news).unwrap();
+    std::fs::write(folder.path().join("SC.json"), summaries).unwrap();
+    let [joined, missing] = Vec::from_iter(Reader::new().open(folder.path())).try_into().unwrap();
+    check(joined.unwrap().parse().unwrap(), true);
+    assert_fails(missing, &["SC.json", "articles of 1 summaries"]);
 }

@@ -32,7 +32,7 @@ fn wells(format: &str) -> (String, Vec<u8>) {
 #[test]
 fn every_format_gives_the_same_paper_by_its_name_or_its_content() {
     for (name, bytes) in FORMATS.map(wells) {
-        for record in [only(&name, &bytes), only("-", &bytes), only("a.txt.gz", gzip(&bytes))] {
+        for record in [only(&name, &bytes), only("-", &bytes), only("a.gz", gzip(&bytes))] {
             let record = record.unwrap();
             let document = record.document();
             assert_eq!(sentences(&record), SENTENCES, "{name}");

@@ -34,6 +34,25 @@ pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
+pub(crate) fn zip(files: &[(&str, &str)]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let stored =
+        zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    for (name, text) in files {
+        zip.start_file(name, stored).unwrap();
+        zip.write_all(text.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// Asserts that the file's sentences are those that `expected` has between `¦`.
+#[track_caller]
+pub(crate) fn assert_reads(name: &str, bytes: impl AsRef<[u8]>, expected: &str) -> Record {
+    let record = only_with(&Reader::new(), name, bytes).unwrap();
+    assert_eq!(sentences(&record).join("¦"), expected, "{name}");
+    record
+}
+
 pub(crate) fn utf16(text: &str) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
@@ -171,23 +190,29 @@ fn size_limits_name_their_option() {
 fn a_folder_is_read_in_order_without_hidden_files() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::create_dir(folder.path().join("b")).unwrap();
-    for (name, text) in
-        [("c.txt", "Third."), ("b/x.txt", "Second."), ("a.txt", "First."), (".DS_Store", "\0")]
-    {
+    for (name, text) in [
+        ("c.txt", "Third."),
+        ("b/x.txt", "Second."),
+        ("a.txt", "First."),
+        (".DS_Store", "\0"),
+        ("_SUCCESS", ""),
+        ("_index.md", "Top."),
+    ] {
         std::fs::write(folder.path().join(name), text).unwrap();
     }
     let texts: Vec<String> = Reader::new()
         .open(folder.path())
         .map(|entry| entry.unwrap().parse().unwrap().document().text().into())
         .collect();
-    assert_eq!(texts, ["First.", "Second.", "Third."]);
+    assert_eq!(texts, ["Top.", "First.", "Second.", "Third."]);
 }
 
 #[test]
 fn a_link_does_not_turn_indented_prose_into_code() {
-    let text = "See [the plan](http://example.org).\n\n    The pier closed.\n\n\tFerries moved.\n";
+    let text =
+        "See **[the plan](http://example.org)**.\n\n    The pier closed.\n\n\tFerries moved.\n";
     let all = ["See the plan.", "The pier closed.", "Ferries moved."];
-    assert_eq!(sentences(&only("a.txt", text).unwrap()), all);
+    assert_eq!(sentences(&only("-", text).unwrap()), all);
     assert_eq!(sentences(&only("a.md", text).unwrap()), all[..1]);
 }
 

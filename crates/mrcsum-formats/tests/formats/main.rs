@@ -3,3 +3,6 @@
 mod corpora;
 mod documents;
 mod formats;
+mod messages;
+mod misreadings;
+mod pdf;

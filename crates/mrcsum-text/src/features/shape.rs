@@ -1,7 +1,7 @@
 //! A sentence's length, capitals, punctuation and telltale English words.
 
 use super::{FeatureContext, flag, log, share};
-use crate::punctuation::{final_mark, is_terminator, plain_punctuation};
+use crate::punctuation::{is_blank, plain_punctuation, without_reference};
 
 pub(super) const COUNT: usize = 22 + CUES;
 
@@ -74,7 +74,7 @@ impl<'a> Shape<'a> {
             quoted,
             flag(mark == Some('?')),
             flag(mark == Some('!')),
-            flag(!mark.is_some_and(is_terminator)),
+            flag(!mark.is_some_and(|mark| ".!?…؟।。｡．！？".contains(mark))),
             log(text.matches(',').count().min(8)),
             flag(text.contains(": ")),
             flag(text.contains('(')),
@@ -116,4 +116,18 @@ impl<'a> Shape<'a> {
         self.quoted_for = self.quoted_for.saturating_sub(1);
         (opens_quoted, share(quoted as f32, text.chars().count() as f32))
     }
+}
+
+/// The mark that ends `text`, looking through closing quotes and footnote numbers. Stored models
+/// depend on it, so it does not follow the splitter's rules.
+fn final_mark(mut text: &str) -> Option<char> {
+    let is_number = |c: char| c.is_ascii_digit();
+    while let Some((before, note)) = text.strip_suffix(']').and_then(|text| text.rsplit_once('['))
+        && note.starts_with(is_number)
+        && note.chars().all(|c| is_number(c) || ", -–".contains(c))
+    {
+        text = before;
+    }
+    let is_closer = |c| "\"'”’)]»」』）*_".contains(c) || is_blank(c);
+    without_reference(text).trim_end_matches(is_closer).chars().next_back()
 }

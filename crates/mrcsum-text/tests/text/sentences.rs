@@ -133,8 +133,116 @@ fn a_line_that_says_something_is_never_lost_as_a_heading() {
     );
     assert_splits("The board met.\n\n|The sites that close are:\n\n|Leeds and Hull.");
     assert_splits("Hi Bob\n\n|We will not renew the contract\n\n|Tell the team.");
+}
+
+#[test]
+fn a_quotation_closes_as_its_language_closes_it() {
+    assert_splits("Sie rief: „Komm her!“| Er kam.| Dann hieß es: »Wir gehen.«| Alle gingen.");
+    assert_splits("Elle a dit : « Le quai est fermé. »| « Pourquoi ? »| Personne ne le sait.");
+    assert_splits("他走了。|“我不去。”|她说。");
+    assert_splits("我看了《谁在那里？》这部电影。|很好。");
+}
+
+#[test]
+fn every_scripts_full_stop_ends_a_sentence() {
+    for marked in [
+        "بارش ہوئی۔| ہم گھر گئے۔",
+        "ዝናብ ዘነበ።|ወደ ቤት ሄድን።",
+        "Անձրև եկավ։| Մենք գնացինք։",
+        "ភ្លៀង។| យើងទៅ។",
+        "မိုးရွာတယ်၊ အေးတယ်။| ပြန်မယ်။",
+    ] {
+        assert_splits(marked);
+    }
+}
+
+#[test]
+fn abbreviations_are_those_of_the_texts_language() {
     assert_splits(
-        "Alice: the launch is cancelled\n|Bob: That is bad news for us.\n|Alice: we lost the contract\n|Bob: I will tell them.",
+        "Der Kai kostet 2 Mrd. Euro, vgl. Kap. 4 und evtl. Anlage zwei.| Die Stadt zahlt das nicht.",
+    );
+    assert_splits(
+        "La Sra. Vega y el Excmo. Ayuntamiento viven en la Avda. Mayor.| Todo está bien.| Juan lo sabe.",
+    );
+    assert_splits(
+        "Il dott. Neri e la prof. Riva sono arrivati con il gen. Bassi.| La sala era piena di gente.",
+    );
+    assert_splits("Дом на ул. Мира в г. Туле построил проф. Орлов в 1990 г.| Жильцы довольны.");
+    assert_splits(
+        "See Fed. R. Evid. 702 and Cal. Civ. Code § 5, 9 F. App. 2d 1 (9th Cir. 2001), para. 4.| Banks watch the Fed.| Rates rose.",
+    );
+}
+
+#[test]
+fn notes_and_emoji_stay_with_their_sentence() {
+    assert_splits("It shut in 1990.[b]| It is a shop.[note 2][3]| Nobody minds.¹²| It sells tea.");
+    assert_splits("We loved it!👍🏽| The bed was hard. :(| It rained. 🌧️| We left.");
+}
+
+#[test]
+fn a_small_letter_can_open_a_sentence() {
+    assert_splits("The room was cold.| we asked for a blanket.");
+    assert_splits("Food came late.| waiter was rude.| bill was wrong.");
+    assert_splits("It took approx. five hours at the dept. of works, as Vale et al. found.");
+}
+
+#[test]
+fn items_may_be_counted_by_letters_or_numerals() {
+    assert_splits("i. Lock the gate\n|ii. Feed the hens\n|iii. Go home");
+    assert_splits("(a) the tenant pays for water\n|(b) the owner pays for gas");
+    assert_splits("9) lock the gate\n|10) feed the hens");
+}
+
+#[test]
+fn wrapped_chinese_gains_no_space() {
+    assert_eq!(
+        split("昨天夜里的风暴损坏了北边的码\n头，港口将关闭六个星期进行维\n修。"),
+        ["昨天夜里的风暴损坏了北边的码头，港口将关闭六个星期进行维修。"]
+    );
+}
+
+#[test]
+fn what_a_reply_quotes_and_a_table_of_contents_are_left_out() {
+    assert_eq!(
+        split(
+            "> Can the crane come on\n> Monday or not?\n\nIt can.\n\n> And the barge?\n\n>5 are due."
+        ),
+        ["It can.", "And the barge?", ">5 are due."]
+    );
+    assert_eq!(
+        split("Tides ........ 3\nWinds . . . . . . iv\n\nThe tide turns at six."),
+        ["The tide turns at six."]
+    );
+}
+
+#[test]
+fn a_transcripts_speakers_and_times_are_not_among_its_words() {
+    let turns = |text: &str| {
+        let document = parse(text);
+        let line = |(index, sentence): (usize, &mrcsum_core::Sentence)| {
+            let turn = document.turn_of(index).map(|turn| (turn.speaker().unwrap(), turn.time()));
+            format!("{turn:?} {}", sentence.text())
+        };
+        Vec::from_iter(document.sentences().iter().enumerate().map(line))
+    };
+    assert_eq!(
+        turns(
+            "Team Lead: Launch Plans\nBob: That is bad. Very bad\nfor us.\nBob:\nTeam Lead: we lost it"
+        ),
+        [
+            r#"Some(("Team Lead", None)) Launch Plans"#,
+            r#"Some(("Bob", None)) That is bad."#,
+            r#"Some(("Bob", None)) Very bad for us."#,
+            r#"Some(("Team Lead", None)) we lost it"#
+        ]
+    );
+    assert_eq!(
+        turns("[00:01:05] Ann: Hello.\n김민수 (2:10): 네."),
+        [r#"Some(("Ann", Some(65.0))) Hello."#, r#"Some(("김민수", Some(130.0))) 네."#]
+    );
+    assert_eq!(
+        turns("Note: It is hot.\n\nWarning: It burns."),
+        ["None Note: It is hot.", "None Warning: It burns."]
     );
 }
 

@@ -9,6 +9,7 @@ use mrcsum_nn::{Backend, Params};
 use mrcsum_rouge::is_non_latin;
 
 use super::Preprocessor;
+use crate::Uses;
 use crate::folder::{Calibration, ModelFiles};
 
 /// A trained model, whatever its head.
@@ -36,6 +37,15 @@ impl Trained {
 
     pub(crate) fn embedder(&self) -> Option<Arc<dyn Embedder>> {
         self.preprocessor.embedder.clone()
+    }
+
+    pub(crate) fn uses(&self) -> Uses {
+        let needs = &self.preprocessor.design.needs;
+        Uses {
+            encoder: self.preprocessor.embedder.is_some(),
+            query: needs.query && !needs.question,
+            title: (needs.query || needs.features.is_some()) && !needs.question,
+        }
     }
 
     /// A warning, if `document` is in a script that the model or its encoder does not know.

@@ -34,10 +34,12 @@ impl Corpora {
         let mut corpora = Self { samples: Vec::new(), bad_records: 0 };
         for path in paths {
             path.metadata().map_err(|error| Error::io(path, error))?;
-            let (mut samples, mut remedy) = (Vec::new(), None);
+            let (mut samples, mut remedy, mut empty) = (Vec::new(), None, 0);
             for result in map_in_order(reader.open(path), |entry| sample(entry, are_questions)) {
                 match result {
                     Ok(sample) => samples.push(sample),
+                    // The published benchmarks have some.
+                    Err(error) if error.kind() == ErrorKind::EmptyDocument => empty += 1,
                     Err(error) => {
                         corpora.bad_records += 1;
                         remedy = remedy.or(error.remedy());
@@ -55,6 +57,10 @@ impl Corpora {
                     Some(remedy) => error.with_remedy(remedy),
                     None => error,
                 });
+            }
+            if empty > 0 {
+                let warning = format!("{}: empty documents skipped: {empty}", path.display());
+                progress.report(Event::Warning(&warning))?;
             }
             corpora.samples.push(samples);
         }

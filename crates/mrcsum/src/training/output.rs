@@ -50,6 +50,14 @@ pub(super) fn check_resumed(output: &Path, config: &ModelConfig) -> Result<()> {
     }
 }
 
+/// Fails unless `output` holds a model. A resumed run writes none unless it beats the one that it kept.
+pub(super) fn check_whole(output: &Path) -> Result<()> {
+    let folder = Folder::Disk(output.into());
+    (folder.config().and(folder.vocabulary()).and(folder.weights()).map(drop)).map_err(|error| {
+        error.at("the run's best model is lost, so it must be trained anew in another folder")
+    })
+}
+
 pub(super) fn remove_cache(output: &Path) -> Result<()> {
     let cache = output.join(CACHE);
     // A head that read no window left none.

@@ -63,6 +63,7 @@ impl Training<'_> {
         let objective = Objective::new(&driver, start.params.variables());
         let validator = ModelValidator::new(self, &start, &preprocessor, &held, output);
         let outcome = self.optimize(&trainer, &objective, &examples, validator, output)?;
+        output::check_whole(output)?;
 
         if start.is_cached() && self.cache.is_none() {
             output::remove_cache(output)?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mrcsum_text::is_section_name;
+use mrcsum_text::{is_contents_line, is_section_name};
 
 use super::columns::{self, Line};
 use super::segments::Page;
@@ -37,7 +37,9 @@ pub(super) fn lines(pages: Vec<Page>) -> (f32, Vec<Vec<Line>>) {
     );
     let order = |mut page: Page| {
         page.segments.retain(|segment| segment.size > (TINY * body).min(LEGIBLE));
-        columns::lines(page.segments)
+        let mut lines = columns::lines(page.segments);
+        lines.retain(|line| !is_contents_line(&line.segment.text));
+        lines
     };
     (body, pages.into_iter().map(order).collect())
 }
@@ -122,8 +124,14 @@ impl Measures {
         let (first, last) = (&lines[0], &lines[lines.len() - 1].segment.text);
         let (text, size) = (&first.segment.text, first.segment.size / self.body);
         let words: usize = lines.iter().map(|line| line.segment.text.split(' ').count()).sum();
-        let visible =
-            || lines.iter().flat_map(|line| line.segment.text.chars()).filter(|&c| c != ' ');
+        let is_number = |c: &char| c.is_ascii_digit() || *c == '.';
+        let visible = || {
+            lines
+                .iter()
+                .flat_map(|line| line.segment.text.chars())
+                .skip_while(is_number)
+                .filter(|&c| c != ' ')
+        };
         let is_wordy = 3 * visible().filter(|c| c.is_alphabetic()).count() > 2 * visible().count();
         let is_inset = |line: &Line| line.segment.left - line.margins.0 > 3.0 * line.segment.size;
         let stands_out = size > LARGE || size > SMALL && lines.iter().all(is_bold);

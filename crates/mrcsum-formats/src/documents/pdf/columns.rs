@@ -98,7 +98,7 @@ fn column(mut segments: Vec<Segment>, lines: &mut Vec<Line>) {
                 segment.bold = segment.text.len() + next.bold;
             }
             segment.text += &next.text;
-            segment.right = segment.right.max(next.right);
+            (segment.right, segment.is_spaced) = (segment.right.max(next.right), next.is_spaced);
         }
         (segment.y, segment.size) = main;
         lines.push(Line { gap, margins: margins.unwrap_or((segment.left, f32::MAX)), segment });

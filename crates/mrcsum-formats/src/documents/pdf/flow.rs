@@ -7,14 +7,17 @@ use mrcsum_text::{Prose, is_section_name};
 
 use super::blocks::{self, Block, Kind, LARGE, is_finished};
 use super::columns::Line;
-use super::hyphens::{Spellings, before_hyphen};
+use super::hyphens::{Spellings, before_hyphen, is_hangul, is_suspended};
 use super::segments::Page;
 
 pub(super) fn prose(pages: Vec<Page>) -> Prose {
     let (body, pages) = blocks::lines(pages);
     let blocks = blocks::of(&pages, body);
     let spellings = Spellings::new(pages.iter().flatten().map(|line| line.segment.text.as_str()));
-    let mut flow = Flow { prose: Prose::new(), spellings, last: None };
+    let korean = || pages.iter().flatten().filter(|line| line.segment.text.ends_with(is_hangul));
+    let draws_spaces =
+        10 * korean().filter(|line| line.segment.is_spaced).count() > korean().count();
+    let mut flow = Flow { prose: Prose::new(), spellings, draws_spaces, last: None };
     let rest = flow.front_matter(&blocks, body);
     flow.body(rest);
     flow.prose
@@ -31,6 +34,8 @@ fn without_bullet(text: &str) -> Option<&str> {
 struct Flow<'a> {
     prose: Prose,
     spellings: Spellings,
+    /// Korean is wrapped within words too. Some writers draw the space where a line ends between two.
+    draws_spaces: bool,
     /// The last line of the open paragraph. Its hyphen, if it has one, is not yet written.
     last: Option<&'a Line>,
 }
@@ -160,11 +165,21 @@ impl<'a> Flow<'a> {
             let is_unspaced = self.last.is_some_and(|last| {
                 last.segment.text.ends_with(['—', '。', '、', '，'])
                     || last.segment.text.ends_with(mrcsum_core::is_unspaced)
+                    || self.parts_korean_word(last, text)
             });
-            self.prose
-                .extend(before_hyphen(text).unwrap_or(text), broken.is_none() && !is_unspaced);
+            let is_spaced = broken.map_or(!is_unspaced, |before| {
+                is_suspended(text) && self.spellings.keeps_hyphen(before, text)
+            });
+            self.prose.extend(before_hyphen(text).unwrap_or(text), is_spaced);
             self.last = Some(line);
         }
+    }
+
+    fn parts_korean_word(&self, Line { segment, .. }: &Line, next: &str) -> bool {
+        segment.text.ends_with(is_hangul)
+            && next.starts_with(is_hangul)
+            && !segment.is_spaced
+            && (self.draws_spaces || self.spellings.knows_joined(&segment.text, next))
     }
 
     fn end_paragraph(&mut self) {

@@ -1,4 +1,4 @@
-//! Running heads and feet, page numbers, and the line numbers of a manuscript.
+//! Running heads and feet, page numbers, watermarks, and the line numbers of a manuscript.
 
 use std::collections::{HashMap, HashSet};
 
@@ -26,6 +26,8 @@ pub(super) fn remove(pages: &mut [Page]) {
     }
     let often = if pages.len() > 5 { 3 } else { 2 };
     for Page { height, segments } in pages {
+        remove_watermarks(segments);
+        remove_line_numbers(segments);
         let mut by_height: Vec<f32> = segments.iter().map(|segment| segment.y).collect();
         by_height.sort_by(f32::total_cmp);
         let is_outermost = |segment: &Segment| {
@@ -42,6 +44,44 @@ pub(super) fn remove(pages: &mut [Page]) {
             // A heading's number may stand apart from it, at the top of many pages.
             !(is_number || repeats && !key(segment).0.is_empty())
         });
+    }
+}
+
+/// Large words that smaller text is printed over.
+fn remove_watermarks(segments: &mut Vec<Segment>) {
+    let covers = |mark: &Segment, line: &Segment| {
+        mark.size > 2.0 * line.size
+            && (mark.y - 0.7 * mark.size..mark.y + 0.5 * line.size).contains(&line.y)
+            && mark.right.min(line.right) - mark.left.max(line.left) > mark.size
+    };
+    let large = segments.iter().filter(|mark| mark.size > 20.0).take(100);
+    let marks: Vec<(f32, f32)> = large
+        .filter(|mark| segments.iter().any(|line| covers(mark, line)))
+        .map(|mark| (mark.y, mark.size))
+        .collect();
+    segments.retain(|segment| !marks.contains(&(segment.y, segment.size)));
+}
+
+/// Numbers that count up in a margin, outside all the text.
+fn remove_line_numbers(segments: &mut Vec<Segment>) {
+    let is_line = |one: &&Segment| one.text.len() > 30;
+    let lines = || segments.iter().filter(is_line);
+    let left = lines().map(|line| line.left).fold(f32::MAX, f32::min);
+    let right = lines().map(|line| line.right).fold(f32::MIN, f32::max);
+    let size = lines().map(|line| line.size).sum::<f32>() / lines().count() as f32;
+    for is_outside in [&|one: &Segment| one.right < left, &|one: &Segment| one.left > right]
+        as [&dyn Fn(&Segment) -> bool; 2]
+    {
+        let number = |one: &Segment| {
+            one.text.parse::<u32>().ok().filter(|_| is_outside(one) && one.size < 1.05 * size)
+        };
+        let mut numbers: Vec<u32> = segments.iter().filter_map(number).collect();
+        numbers.sort_unstable();
+        let steps =
+            numbers.windows(2).filter(|pair| matches!(pair[1] - pair[0], 1 | 5 | 10)).count();
+        if steps > 0 && 2 * steps >= numbers.len() {
+            segments.retain(|one| number(one).is_none());
+        }
     }
 }
 

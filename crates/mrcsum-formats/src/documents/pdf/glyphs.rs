@@ -19,6 +19,7 @@ use crate::invalid;
 use crate::options::{Options, Size};
 
 /// A letter on the page, in points from its top left corner.
+#[derive(Clone)]
 pub(super) struct Glyph {
     pub(super) text: String,
     pub(super) x: f32,

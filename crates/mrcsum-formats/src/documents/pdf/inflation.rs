@@ -11,9 +11,10 @@ use crate::options::{Options, Size};
 /// A stream may be deflated more than once.
 const MAX_LAYERS: usize = 4;
 
-/// Fails if the Flate streams of `pdf`, pictures apart, inflate to more than the limit.
-pub(super) fn check(pdf: &[u8], options: &Options) -> Result<()> {
-    let (mut total, mut previous) = (0, 0);
+/// Fails if the Flate streams of `pdf`, pictures apart, inflate to more than the limit. Returns how
+/// many are damaged, which the parser passes over without a word.
+pub(super) fn check(pdf: &[u8], options: &Options) -> Result<usize> {
+    let (mut total, mut previous, mut damaged) = (0, 0, 0);
     let mut starts = memmem::find_iter(pdf, b"stream").peekable();
     while let Some(start) = starts.next() {
         let dictionary =
@@ -27,13 +28,16 @@ pub(super) fn check(pdf: &[u8], options: &Options) -> Result<()> {
         let data = pdf[start + 6..].trim_ascii_start();
         let printable = &pdf[start + 6..starts.peek().map_or(pdf.len(), |&next| next)];
         let mut inflated = memmem::find(dictionary, b"/ASCII85Decode").map(|_| ascii85(printable));
-        for _ in 0..MAX_LAYERS {
+        let has = |name: &str| memmem::find(dictionary, name.as_bytes()).is_some();
+        let is_flate = has("/FlateDecode") && !has("/ASCIIHexDecode");
+        for layer in 0..MAX_LAYERS {
             let (mut next, room) = (Vec::new(), options.limit(Size::Binary) - total);
             let source = inflated.as_deref().unwrap_or(data);
             // A stream that is not Flate gives an error and no bytes.
-            let _ = ZlibDecoder::new(source)
+            let result = ZlibDecoder::new(source)
                 .take((room as u64).saturating_add(1))
                 .read_to_end(&mut next);
+            damaged += usize::from(layer == 0 && is_flate && result.is_err());
             total += next.len();
             options.check(Size::Binary, total)?;
             if inflated.insert(next).is_empty() {
@@ -41,7 +45,8 @@ pub(super) fn check(pdf: &[u8], options: &Options) -> Result<()> {
             }
         }
     }
-    Ok(())
+    // Encrypted streams cannot be judged.
+    Ok(if memmem::find(pdf, b"/Encrypt").is_some() { 0 } else { damaged })
 }
 
 /// Some writers put Flate's bytes into printable ones.
@@ -54,6 +59,7 @@ fn ascii85(data: &[u8]) -> Vec<u8> {
             _ => break,
         }
     }
+    digits.resize(digits.len().next_multiple_of(5), 84);
     let word = |group: &[u32; 5]| {
         group.iter().fold(0_u32, |sum, &digit| sum.wrapping_mul(85).wrapping_add(digit))
     };

@@ -11,6 +11,7 @@ mod furniture;
 mod glyphs;
 mod hyphens;
 mod inflation;
+mod scripts;
 mod segments;
 
 use mrcsum_core::Result;
@@ -26,7 +27,12 @@ pub(super) fn read(bytes: Vec<u8>, options: &Options) -> Result<Extracted> {
     if memchr::memmem::find(&tail[tail.len().saturating_sub(2048)..], b"%%EOF").is_none() {
         return Err(invalid("the PDF is cut off: its end mark is missing"));
     }
-    inflation::check(&bytes, options)?;
+    let damage = match inflation::check(&bytes, options)? {
+        0 => None,
+        count => Some(format!(
+            "the PDF is damaged, and text may be missing: {count} of its streams cannot be unpacked"
+        )),
+    };
     let mut pages = Vec::new();
     let mut size = 0;
     let survey = guarded("PDF", || {
@@ -37,7 +43,8 @@ pub(super) fn read(bytes: Vec<u8>, options: &Options) -> Result<Extracted> {
             options.check(Size::Text, size)
         })
     })??;
-    let mut warnings = survey.judge()?;
+    let mut warnings = survey.judge().map_err(|error| damage.as_ref().map_or(error, invalid))?;
+    warnings.extend(damage);
     segments::mark_bold(&mut pages, &survey.inks);
     furniture::remove(&mut pages);
     let all: usize = pages.iter().flat_map(|page| &page.segments).map(|one| one.text.len()).sum();
@@ -48,5 +55,5 @@ pub(super) fn read(bytes: Vec<u8>, options: &Options) -> Result<Extracted> {
             "{share}% of the PDF's text was left out as tables, figures or small print"
         ));
     }
-    Ok(Extracted { prose, summary: None, warnings })
+    Ok(Extracted { prose, warnings, ..Extracted::default() })
 }

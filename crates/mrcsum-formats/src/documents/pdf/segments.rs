@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::glyphs::{Glyph, Ink};
+use super::scripts;
+use crate::documents::notation;
 
 const SPACE: f32 = 0.15;
 /// Wider than any space in a line, and narrower than the gutter between columns.
@@ -26,6 +28,8 @@ pub(super) struct Segment {
     pub(super) size: f32,
     /// How many of its first bytes are bold.
     pub(super) bold: usize,
+    /// Whether a space was drawn after it.
+    pub(super) is_spaced: bool,
     /// The end in `text` and the shape of each letter, until [`mark_bold`] has used them.
     letters: Vec<(u32, u32)>,
 }
@@ -33,9 +37,17 @@ pub(super) struct Segment {
 pub(super) fn of(glyphs: &[Glyph]) -> Vec<Segment> {
     let goes_on = |a: &Glyph, b: &Glyph| {
         let em = a.size.max(b.size);
-        (a.y - b.y).abs() < 0.7 * em && b.x > a.x - 0.6 * em && b.x - a.x - a.width < GAP * em
+        // A watermark is far larger than the line that it crosses.
+        (a.y - b.y).abs() < 0.7 * em
+            && em < 3.0 * a.size.min(b.size)
+            && b.x > a.x - 0.6 * em
+            && b.x - a.x - a.width < GAP * em
     };
-    glyphs.chunk_by(goes_on).map(segment).filter(|segment| !segment.text.is_empty()).collect()
+    scripts::on_the_line(&scripts::once_each(glyphs))
+        .chunk_by(goes_on)
+        .map(segment)
+        .filter(|segment| !segment.text.is_empty())
+        .collect()
 }
 
 fn segment(glyphs: &[Glyph]) -> Segment {
@@ -45,29 +57,19 @@ fn segment(glyphs: &[Glyph]) -> Segment {
     let Glyph { size, y, .. } = *sizes[sizes.len() * 4 / 5];
     let mut segment = Segment { left: f32::MAX, right: f32::MIN, y, size, ..Segment::default() };
     let (mut previous, mut is_spaced, mut accent): (Option<&Glyph>, _, _) = (None, false, None);
-    let mut in_note = false;
     for glyph in glyphs {
-        // Some writers draw a letter twice to make it bold.
-        if previous
-            .is_some_and(|last| last.text == glyph.text && (glyph.x - last.x).abs() < 0.08 * size)
-        {
-            continue;
-        }
         is_spaced |= previous.is_some_and(|last| glyph.x - last.x - last.width > SPACE * size);
         previous = Some(glyph);
         if glyph.text.trim().is_empty() {
-            is_spaced = true;
+            // A note's mark leaves no text.
+            is_spaced |= !glyph.text.is_empty();
             continue;
         }
         (segment.left, segment.right) =
             (segment.left.min(glyph.x), segment.right.max(glyph.x + glyph.width));
-        let is_raised = glyph.size < 0.85 * size && glyph.y < y - 0.2 * size;
-        in_note = is_raised
-            && !glyph.text.contains(char::is_alphabetic)
-            && (in_note || takes_a_note(&segment.text));
         if let Some(mark) = combining(&glyph.text) {
             accent = Some(mark);
-        } else if !in_note {
+        } else {
             segment.text.extend(
                 (std::mem::take(&mut is_spaced) && !segment.text.is_empty()).then_some(' '),
             );
@@ -77,6 +79,14 @@ fn segment(glyphs: &[Glyph]) -> Segment {
                     segment.text.extend(glyph.text.replace('ı', "i").chars().chain([mark]).nfc())
                 }
                 None if is_ligature => segment.text.extend(glyph.text.nfkc()),
+                // At a line's start, such a character is a bullet of any picture font.
+                None if glyph.text.starts_with(|c| ('\u{f020}'..'\u{f100}').contains(&c))
+                    && !segment.text.is_empty() =>
+                {
+                    segment
+                        .text
+                        .extend(glyph.text.chars().filter_map(|c| notation::symbol(c.into())))
+                }
                 None => segment.text += &glyph.text,
             }
             if glyph.text.starts_with(char::is_alphabetic) {
@@ -84,13 +94,7 @@ fn segment(glyphs: &[Glyph]) -> Segment {
             }
         }
     }
-    segment
-}
-
-/// Whether a raised number after `text` is a footnote's or a reference's, and not an exponent.
-fn takes_a_note(text: &str) -> bool {
-    text.ends_with(['.', ',', ';', ':', '”', '"', '?'])
-        || text.len() > 3 && text.chars().rev().take(3).all(char::is_alphabetic)
+    Segment { is_spaced, ..segment }
 }
 
 /// TeX draws an accent on its own, before its letter.

@@ -27,7 +27,7 @@ def main() -> None:
         cores = spark.getConf().get("spark.task.cpus", "1")
         # Spark puts both in each executor's working folder, and unpacks the archive. In local
         # mode the driver does the work, and has them in a folder of their own.
-        is_local = spark.master.partition("[")[0] == "local"
+        is_local = str(spark.master).partition("[")[0] == "local"
         folder = SparkFiles.getRootDirectory() if is_local else "."
         command = [
             f"{folder}/{args.binary.name}",

@@ -30,7 +30,10 @@ impl Calibration {
 
     /// The probability that a text whose sentences have these `scores` answers its question.
     pub(crate) fn answered(&self, scores: &[f32]) -> f32 {
-        Self::probability(self.answered.unwrap_or(Self::UNFITTED), Self::signs(scores))
+        let fitted =
+            Self::probability(self.answered.unwrap_or(Self::UNFITTED), Self::signs(scores));
+        // A text answers at least as surely as any of its sentences does.
+        scores.iter().copied().fold(fitted, f32::max)
     }
 
     pub(crate) fn probability(weights: [f32; 3], signs: [f32; 3]) -> f32 {

@@ -5,7 +5,7 @@ use clap::Args;
 use mrcsum::formats::{Entry, Reader};
 use mrcsum::rouge::{Estimate, Scores, is_non_latin};
 
-use super::{for_each, print, printable};
+use super::{for_each, print};
 use crate::args::{PlainFormat, RougeFlags};
 use crate::console::Console;
 use crate::inputs::entries;
@@ -43,7 +43,7 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
         {
             console.warn(format_args!(
                 "{}: the compatible tokenizer drops text that is not Latin",
-                printable(&pair.id)
+                pair.id
             ));
         }
         let tokenizer = rouge.tokenizer(&pair.reference, &pair.candidate).name();

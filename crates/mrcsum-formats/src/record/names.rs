@@ -103,16 +103,14 @@ pub(super) fn standardize(fields: &mut Fields, options: &Options) -> Result<Opti
     let mut problem = None;
     for field in ALL {
         match find(fields, field, options) {
-            Ok(Some(key)) if field == Field::Id => {
-                let exact = fields.exact.remove(&key);
-                fields.exact.extend(exact.map(|exact| ("id".into(), exact)));
+            Ok(Some(key)) => {
+                if field == Field::Id {
+                    let exact = fields.exact.remove(&key);
+                    fields.exact.extend(exact.map(|exact| ("id".into(), exact)));
+                }
                 moves.extend(fields.map.remove(&key).map(|value| (field.name(), key, value)));
             }
-            Ok(key) => {
-                moves.extend(key.and_then(|key| {
-                    fields.map.remove(&key).map(|value| (field.name(), key, value))
-                }))
-            }
+            Ok(None) => {}
             Err(cause) if field == Field::Summary => problem = Some(cause),
             Err(cause) => return Err(cause),
         }

@@ -1,10 +1,10 @@
-"""A cross-encoder on each question and sentence, under ONNX Runtime in fp32.
+"""A cross-encoder on each question and sentence, under ONNX Runtime.
 
     cross_encoder.py CORPUS > scores.jsonl    its scores, in the shape of `summarize --format json`
     cross_encoder.py CORPUS --race 100        its speed against `focus` on that many questions
 
-CORPUS is JSON Lines of {id, question, sentences}. In a race the session is loaded before its clock
-starts, and mrcsum's time is the whole process.
+CORPUS is JSON Lines of {id, question, sentences}. Scores are in fp32, and a race is also against int8.
+The session is loaded before its clock starts, and mrcsum's time is the whole process.
 """
 
 import argparse
@@ -19,6 +19,7 @@ import numpy as np
 import onnxruntime
 import torch
 from huggingface_hub import hf_hub_download
+from onnxruntime.quantization import quantize_dynamic
 from tokenizers import Tokenizer
 from transformers import AutoModelForSequenceClassification
 from worker import RELEASE, in_turns, timed
@@ -37,15 +38,18 @@ def export(name: str, path: str) -> None:
 
 
 class CrossEncoder:
-    def __init__(self, model: str, threads: int) -> None:
+    def __init__(self, model: str, threads: int, int8: bool = False) -> None:
         self.tokenizer = Tokenizer.from_file(hf_hub_download(model, "tokenizer.json"))
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(512)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
-        with tempfile.NamedTemporaryFile(suffix=".onnx") as file:
-            export(model, file.name)
-            self.session = onnxruntime.InferenceSession(file.name, options)
+        with tempfile.TemporaryDirectory() as folder:
+            path = f"{folder}/model.onnx"
+            export(model, path)
+            if int8:
+                quantize_dynamic(path, path)
+            self.session = onnxruntime.InferenceSession(path, options)
 
     def scores(self, record: dict[str, Any]) -> list[float]:
         pairs = [(record["question"], sentence) for sentence in record["sentences"]]
@@ -65,6 +69,10 @@ class CrossEncoder:
             arrays = {name: np.array(values) for name, values in inputs.items()}
             scores[rows] = self.session.run(None, arrays)[0][:, 0]
         return [float(score) for score in scores]
+
+    def score_all(self, records: list[dict[str, Any]]) -> None:
+        for record in records:
+            self.scores(record)
 
 
 def main() -> None:
@@ -88,9 +96,12 @@ def main() -> None:
     ours = partial(
         subprocess.run, command, input=b"\n".join(lines), capture_output=True, check=True
     )
-    theirs = partial(timed, lambda: [peer.scores(record) for record in records])
-    mine, its = (len(records) / seconds for seconds in in_turns(3, partial(timed, ours), theirs))
-    print(f"questions a second: mrcsum {mine:.2f}, ONNX Runtime {its:.2f}, ratio {mine / its:.2f}")
+    peers = {"fp32": peer, "int8": CrossEncoder(args.peer, args.threads, int8=True)}
+    works = [ours, *(partial(one.score_all, records) for one in peers.values())]
+    mine, *theirs = in_turns(3, *(partial(timed, work) for work in works))
+    print(f"mrcsum {len(records) / mine:.2f} questions a second")
+    for name, seconds in zip(peers, theirs, strict=True):
+        print(f"ONNX Runtime {name} {len(records) / seconds:.2f}, ratio {seconds / mine:.2f}")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use mrcsum::encoder::{Encoders, Setup, Tuning};
-use mrcsum::nn::{AdamW, Params, Pass, Sequence};
+use mrcsum::nn::{AdamW, Backend, Params, Pass, Precision, Sequence};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -73,10 +73,12 @@ impl Worker {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let usage = "usage: peer-worker ENCODER [--int8] [--train] [--checkpointing]";
+    let usage = "usage: peer-worker ENCODER [--int8] [--auto] [--train] [--checkpointing]";
     let folder: PathBuf = std::env::args_os().nth(1).ok_or(usage)?.into();
     let has = |flag: &str| std::env::args_os().any(|argument| argument == flag);
+    let precision = if has("--auto") { Precision::Auto } else { Precision::F32 };
     let params = Params::new().with_trainable(has("--train")).with_int8(has("--int8"));
+    let params = params.with_backend(&Backend::default().with_precision(precision)?);
     let mut setup = Setup::from(if has("--train") { Tuning::Full } else { Tuning::Frozen });
     setup.gradient_checkpointing = has("--checkpointing");
     let encoders = Encoders::load(&folder, setup, &params, None)?;

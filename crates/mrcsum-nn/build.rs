@@ -1,14 +1,9 @@
 //! Compiles `cuda/kernels.cu`: to PTX for a GPU, or for the CPU under the emulator.
 
-use std::env;
-use std::path::PathBuf;
-use std::process::Command;
-
 fn main() {
     println!("cargo::rerun-if-changed=cuda");
-    if cfg!(feature = "cuda") {
-        compile_ptx();
-    }
+    #[cfg(feature = "cuda")]
+    compile_ptx();
     #[cfg(feature = "emulator")]
     cc::Build::new()
         .cpp(true)
@@ -19,17 +14,21 @@ fn main() {
         .compile("mrcsum_emulator");
 }
 
-/// The driver compiles PTX for whichever GPU it finds, so only the oldest one has to be named.
+/// With the compiler and the compute capability that candle's own kernels are built with. The driver
+/// compiles PTX for that GPU and any later one, unless it has a suffix such as that of `90a`.
+#[cfg(feature = "cuda")]
 fn compile_ptx() {
     println!("cargo::rerun-if-env-changed=CUDA_COMPUTE_CAP");
     println!("cargo::rerun-if-env-changed=NVCC");
-    let oldest = env::var("CUDA_COMPUTE_CAP").map_or("80".into(), |cap| cap.replace('.', ""));
-    let output = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    let status = Command::new(env::var_os("NVCC").unwrap_or("nvcc".into()))
-        .args(["--ptx", "-std=c++17", "-O3", &format!("-arch=compute_{oldest}"), "-o"])
+    let toolkit = cudaforge::CudaToolkit::detect()
+        .expect("the `cuda` feature needs the CUDA toolkit: put its nvcc on the PATH");
+    let oldest = cudaforge::detect_compute_cap()
+        .expect("without a GPU, set CUDA_COMPUTE_CAP, such as 90 for an H100");
+    let output = std::path::PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    let status = std::process::Command::new(toolkit.nvcc_path)
+        .args(["--ptx", "-std=c++17", "-O3", &format!("-arch=compute_{}", oldest.base()), "-o"])
         .arg(output.join("kernels.ptx"))
         .arg("cuda/kernels.cu")
-        .status()
-        .expect("the `cuda` feature needs the CUDA toolkit: put nvcc on the PATH, or set NVCC");
-    assert!(status.success(), "nvcc could not compile cuda/kernels.cu");
+        .status();
+    assert!(status.is_ok_and(|status| status.success()), "nvcc could not compile cuda/kernels.cu");
 }

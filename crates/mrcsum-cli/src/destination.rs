@@ -9,7 +9,7 @@ use mrcsum::Error;
 use mrcsum::formats::{Entries, Entry};
 
 use crate::console::Console;
-use crate::journal::{Settings, checksum};
+use crate::journal::{Journal, Settings, checksum};
 use crate::json;
 use crate::output_file::OutputFile;
 use crate::stop::Outcome;
@@ -25,6 +25,11 @@ pub(crate) struct OutputFlags {
 }
 
 impl OutputFlags {
+    /// The settings of the run that is to be resumed.
+    pub(crate) fn began_with(&self) -> Option<Settings> {
+        self.output.as_deref().filter(|_| self.resume).and_then(Journal::settings)
+    }
+
     /// The destination, and those of `entries` that it does not have yet.
     pub(crate) fn open(
         &self,

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use mrcsum::formats::Entry;
@@ -93,6 +93,14 @@ impl Journal {
         Ok(journal)
     }
 
+    /// Those in the journal of `output`, if it has one. [`Journal::reopen`] reports any fault in it.
+    pub(crate) fn settings(output: &Path) -> Option<Settings> {
+        let file = File::open(Self::path(output))
+            .ok()
+            .filter(|_| output.metadata().is_ok_and(|file| file.len() > 0))?;
+        Some(read::<Header>(&mut BufReader::new(file)).ok()??.0.settings)
+    }
+
     /// Opens the journal of `output`, if there is one, to go on from the first mark that is not
     /// `kept`. Other `settings` than it has are refused.
     pub(crate) fn reopen(
@@ -102,7 +110,8 @@ impl Journal {
     ) -> Outcome<Option<Self>> {
         let path = Self::path(output);
         let failed = |error| Error::io(&path, error);
-        let file = match File::options().read(true).append(true).open(&path) {
+        // Not for appending: Windows cannot shorten a file that is opened so.
+        let file = match File::options().read(true).write(true).open(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             file => file.map_err(failed)?,
         };
@@ -123,8 +132,11 @@ impl Journal {
     }
 
     pub(crate) fn write(&mut self, row: &impl Serialize) -> mrcsum::Result<()> {
-        (self.kept.take().map_or(Ok(()), |length| self.file.set_len(length)))
-            .and_then(|()| self.file.write_all(crate::json::line(row).as_bytes()))
+        let mut cut = |length| {
+            self.file.set_len(length).and_then(|()| self.file.seek(SeekFrom::Start(length)))
+        };
+        (self.kept.take().map_or(Ok(0), &mut cut))
+            .and_then(|_| self.file.write_all(crate::json::line(row).as_bytes()))
             .map_err(|error| Error::io(&self.path, error))
     }
 

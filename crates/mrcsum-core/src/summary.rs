@@ -18,6 +18,7 @@ pub struct Summary {
     query: Option<String>,
     answered: Option<f32>,
     sentences: Vec<ScoredSentence>,
+    unread: usize,
     warnings: Vec<String>,
 }
 
@@ -87,6 +88,7 @@ impl Summary {
             query: None,
             answered,
             sentences,
+            unread: 0,
             warnings: document.warnings().to_vec(),
         }
     }
@@ -106,6 +108,12 @@ impl Summary {
             sentence.supports = supports(index);
         }
         self
+    }
+
+    /// Records how many sentences were passed over.
+    #[must_use]
+    pub fn with_unread(self, unread: usize) -> Self {
+        Self { unread, ..self }
     }
 
     /// Adds warnings.
@@ -145,6 +153,11 @@ impl Summary {
         (0..self.sentences.len()).filter(|&index| self.sentences[index].selected).collect()
     }
 
+    /// How many sentences of a very long document the encoder passed over. They score 0.
+    pub fn unread(&self) -> usize {
+        self.unread
+    }
+
     /// What was doubtful about the document or its summary.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
@@ -165,7 +178,8 @@ impl fmt::Display for Summary {
 
 impl Serialize for Summary {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Summary", 8)?;
+        let mut fields =
+            serializer.serialize_struct("Summary", 8 + usize::from(self.unread > 0))?;
         fields.serialize_field("id", &self.id.0)?;
         fields.serialize_field("model", &self.model)?;
         fields.serialize_field("title", &self.title.0)?;
@@ -173,6 +187,10 @@ impl Serialize for Summary {
         fields.serialize_field("answered", &self.answered)?;
         fields.serialize_field("summary", &self.to_string())?;
         fields.serialize_field("sentences", &self.sentences)?;
+        match self.unread {
+            0 => fields.skip_field("unread")?,
+            count => fields.serialize_field("unread", &count)?,
+        }
         fields.serialize_field("warnings", &self.warnings)?;
         fields.end()
     }

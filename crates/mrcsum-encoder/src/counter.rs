@@ -3,10 +3,10 @@ use std::path::Path;
 use mrcsum_core::{Error, ErrorKind, Progress, Result, TokenCounter};
 
 use crate::hub::{Part, Repository};
-use crate::tokenizer;
+use crate::tokenizer::{self, Pieces};
 
 /// Any model's tokenizer, as what counts a [`Length::Tokens`](mrcsum_core::Length::Tokens).
-pub struct BudgetTokenizer(tokenizers::Tokenizer);
+pub struct BudgetTokenizer(Pieces);
 
 mrcsum_core::opaque_debug!(BudgetTokenizer);
 
@@ -26,12 +26,12 @@ impl BudgetTokenizer {
             let repository = Repository::new(&name.to_string_lossy(), "main")?;
             within(&repository.locate(Part::Tokenizer, progress)?)?
         };
-        tokenizer::open(&path).map(Self)
+        Pieces::open(&path).map(Self)
     }
 }
 
 impl TokenCounter for BudgetTokenizer {
     fn count(&self, text: &str) -> Result<usize> {
-        Ok(tokenizer::encode(&self.0, text)?.len())
+        Ok(self.0.encode(text)?.len())
     }
 }

@@ -33,6 +33,7 @@ mod setup;
 mod source;
 mod tokenizer;
 mod transformer;
+mod unigram;
 mod windows;
 
 pub use counter::BudgetTokenizer;

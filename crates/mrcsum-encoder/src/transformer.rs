@@ -3,7 +3,7 @@ use std::path::Path;
 use mrcsum_core::{Error, ErrorKind, Result};
 use mrcsum_nn::candle::{self, DType, Tensor};
 use mrcsum_nn::{
-    Attention, Backend, Encoder, Markers, Params, Pass, Sequence, VarBuilder, recomputed,
+    Attention, Backend, Encoder, Markers, Params, Pass, Precision, Sequence, VarBuilder, recomputed,
 };
 use rayon::prelude::*;
 
@@ -83,8 +83,16 @@ impl Transformer {
         if let Some(rate) = setup.dropout {
             (config.hidden_dropout_prob, config.attention_probs_dropout_prob) = (rate, rate);
         }
+        let mut backend = params.backend().clone();
+        // No gradient passes through integers.
+        let trains = params.is_trainable() && setup.tuning != Tuning::Frozen;
+        if trains && backend.precision() == Precision::Auto {
+            backend = backend.with_precision(Precision::F32)?;
+        }
+        let params = &params.clone().with_backend(&backend);
         let pretrained = |tuned: bool| {
-            pretrained.clone().with_seed(None).with_trainable(tuned && params.is_trainable())
+            let pretrained = pretrained.clone().with_backend(&backend).with_seed(None);
+            pretrained.with_trainable(tuned && params.is_trainable())
         };
 
         let layer = |index: usize| {
@@ -114,7 +122,7 @@ impl Transformer {
             layers: layers.into_iter().collect::<Result<_>>()?,
             fingerprint: fingerprint(base, &config)?,
             config,
-            backend: params.backend().clone(),
+            backend,
         })
     }
 

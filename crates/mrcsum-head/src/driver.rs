@@ -1,13 +1,14 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use mrcsum_core::{Document, Error, ErrorKind, Event, Progress, Result, Silent, Summary};
-use mrcsum_nn::Pass;
+use mrcsum_core::{Document, Error, ErrorKind, Event, Progress, Result, Summary};
+use mrcsum_nn::{OrCompute, Pass};
 use mrcsum_text::SentenceVectors;
 
 use crate::batches::{Batch, Request};
 use crate::blueprint::{AnyHead, AnyInput};
 use crate::plan::Layout;
+use crate::skim::StandIn;
 use crate::{Parts, Plan, Reading, States};
 
 /// A head and its encoders: it plans, encodes, pools and scores. [`Blueprint::build`](crate::Blueprint::build)
@@ -31,6 +32,25 @@ pub struct Scored {
     pub tokens: usize,
     /// Those of them that the encoder does not know.
     pub unknown_tokens: usize,
+    /// The sentences that [skimming](Reading::with_skimming) passed over. They score 0.
+    pub unread: usize,
+}
+
+impl Scored {
+    pub(crate) fn blank(reading: &Reading<'_>) -> Self {
+        Self { scores: vec![0.0; reading.document.sentences().len()], ..Self::default() }
+    }
+
+    /// Adds what planning found in a block.
+    pub(crate) fn absorb(&mut self, block: &Layout) {
+        self.tokens += block.tokens;
+        self.unknown_tokens += block.unknown;
+        for warning in &block.warnings {
+            if !self.warnings.contains(warning) {
+                self.warnings.push(warning.clone());
+            }
+        }
+    }
 }
 
 /// A document as it was planned, to be scored or trained on many times by drivers of one blueprint.
@@ -47,20 +67,27 @@ pub(crate) struct Block {
 }
 
 impl Driver {
-    /// Scores a document, with one block in memory at a time.
+    /// Scores a document, with a block for each thread in memory at most.
     pub fn score(&self, reading: &Reading<'_>, progress: &dyn Progress) -> Result<Scored> {
-        let mut scored =
-            Scored { scores: vec![0.0; reading.document.sentences().len()], ..Scored::default() };
+        match self.budget(reading) {
+            Some(windows) => self.skim(reading, windows, progress),
+            None => self.read_all(reading, progress),
+        }
+    }
+
+    pub(crate) fn read_all(
+        &self,
+        reading: &Reading<'_>,
+        progress: &dyn Progress,
+    ) -> Result<Scored> {
+        let mut scored = Scored::blank(reading);
+        let total = scored.scores.len();
+        let report = |done| progress.report(Event::Work { stage: "reading", done, total });
         for sentences in self.ranges(reading) {
             let block = self.block(&*self.head, reading, sentences)?;
-            self.score_block(&*self.head, &block, &mut scored.scores, progress)?;
-            scored.tokens += block.layout.tokens;
-            scored.unknown_tokens += block.layout.unknown;
-            for warning in block.layout.warnings {
-                if !scored.warnings.contains(&warning) {
-                    scored.warnings.push(warning);
-                }
-            }
+            let scores = self.score_block(&*self.head, &block, None, &report)?;
+            scored.scores[block.layout.sentences.clone()].copy_from_slice(&scores);
+            scored.absorb(&block.layout);
         }
         Ok(scored)
     }
@@ -79,7 +106,8 @@ impl Driver {
     pub fn score_planned(&self, planned: &Blocks) -> Result<Vec<f32>> {
         let mut scores = vec![0.0; planned.sentences];
         for block in &planned.blocks {
-            self.score_block(&*self.head, block, &mut scores, &Silent)?;
+            let own = self.score_block(&*self.head, block, None, &|_| Ok(()))?;
+            scores[block.layout.sentences.clone()].copy_from_slice(&own);
         }
         Ok(scores)
     }
@@ -111,13 +139,10 @@ impl Driver {
         reading: &Reading<'_>,
         sentences: Range<usize>,
     ) -> Result<Vec<f32>> {
-        let block = self.block(head, reading, sentences)?;
-        let mut scores = vec![0.0; block.layout.sentences.end];
-        self.score_block(head, &block, &mut scores, &Silent)?;
-        Ok(scores.split_off(block.layout.sentences.start))
+        self.score_block(head, &self.block(head, reading, sentences)?, None, &|_| Ok(()))
     }
 
-    fn ranges(&self, reading: &Reading<'_>) -> Vec<Range<usize>> {
+    pub(crate) fn ranges(&self, reading: &Reading<'_>) -> Vec<Range<usize>> {
         let mut ranges = self.head.blocks(reading.document);
         if self.parts.max_windows.is_none() && reading.kept_windows.is_some() {
             let answer = reading.extract.first().unwrap_or(&0);
@@ -129,7 +154,7 @@ impl Driver {
         ranges
     }
 
-    fn block(
+    pub(crate) fn block(
         &self,
         head: &dyn AnyHead,
         reading: &Reading<'_>,
@@ -151,36 +176,45 @@ impl Driver {
         Ok(requests)
     }
 
-    /// Puts the block's scores in their places among the document's.
-    fn score_block(
+    /// The scores of the block's sentences. `report` is told the sentence that it has come to.
+    pub(crate) fn score_block(
         &self,
         head: &dyn AnyHead,
         block: &Block,
-        scores: &mut [f32],
-        progress: &dyn Progress,
-    ) -> Result<()> {
-        let (sentences, total) = (block.layout.sentences.clone(), scores.len());
-        let backend = self.parts.params.backend();
-        let batch =
-            Batch::new(self.requests(head, block)?, backend.batch_tokens(), Pass::INFERENCE)?;
-        let report = |done| progress.report(Event::Work { stage: "reading", done, total });
-        let encoded = AtomicUsize::new(0);
-        let encode = |index, pass| {
-            let share =
-                encoded.fetch_add(1, Ordering::Relaxed) * sentences.len() / batch.requests.len();
-            report(sentences.start + share)?;
-            batch.states(index, pass)
+        stand_in: Option<StandIn<'_>>,
+        report: &(dyn Fn(usize) -> Result<()> + Sync),
+    ) -> Result<Vec<f32>> {
+        let (sentences, backend) = (block.layout.sentences.clone(), self.parts.params.backend());
+        let own = block.layout.own.as_ref().map_or(0..0, |own| own.first..own.first + own.len());
+        let stand_in_for = |place: usize| {
+            stand_in.as_ref().filter(|one| own.contains(&place) && !one.read.contains(&place))
         };
-        let own = head.scores(
+        let requests = self.requests(head, block)?;
+        let lengths = Vec::from_iter(requests.iter().map(|one| one.sequence.tokens().len()));
+        let (places, requests): (Vec<_>, _) = requests
+            .into_iter()
+            .enumerate()
+            .filter(|(place, _)| stand_in_for(*place).is_none())
+            .unzip();
+        let batch = Batch::new(requests, backend.batch_tokens(), Pass::INFERENCE)?;
+        let encoded = AtomicUsize::new(0);
+        let encode = |place, pass| {
+            if let Some(StandIn { states, .. }) = stand_in_for(place) {
+                return states.narrow(0, 0, lengths[place]).or_compute();
+            }
+            let share = encoded.fetch_add(1, Ordering::Relaxed) * sentences.len() / places.len();
+            report(sentences.start + share)?;
+            batch.states(places.partition_point(|&other| other < place), pass)
+        };
+        let scores = head.scores(
             &block.input,
             &States { sentences: sentences.clone(), encode: &encode, backend },
         )?;
-        if own.len() != sentences.len() {
+        if scores.len() != sentences.len() {
             let cause =
-                format!("the head gave {} scores for {} sentences", own.len(), sentences.len());
+                format!("the head gave {} scores for {} sentences", scores.len(), sentences.len());
             return Err(Error::new(ErrorKind::Compute, cause));
         }
-        scores[sentences.clone()].copy_from_slice(&own);
-        report(sentences.end)
+        report(sentences.end).map(|()| scores)
     }
 }

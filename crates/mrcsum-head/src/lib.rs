@@ -69,6 +69,7 @@ mod needs;
 mod objective;
 mod plan;
 mod reading;
+mod skim;
 mod states;
 mod tables;
 

@@ -40,6 +40,8 @@ pub(crate) struct Layout {
     pub(crate) sentences: Range<usize>,
     /// Each with whether it is for the second encoder.
     pub(crate) windows: Vec<(Windows, bool)>,
+    /// Those among them that hold the block's own sentences.
+    pub(crate) own: Option<Windows>,
     pub(crate) warnings: Vec<String>,
     /// The tokens of the block's own sentences, and how many of them the encoder does not know.
     pub(crate) tokens: usize,
@@ -252,6 +254,7 @@ impl<'a> Plan<'a> {
                 self.layout.unknown += usize::from(Some(token) == unknown);
             }
         }
+        self.layout.own = Some(windows.clone());
         Ok(windows)
     }
 

@@ -10,18 +10,35 @@ pub struct Reading<'a> {
     pub(crate) reference: Option<&'a str>,
     pub(crate) extract: &'a [usize],
     pub(crate) kept_windows: Option<usize>,
+    /// The length of the summary, if the document may be skimmed.
+    pub(crate) wanted: Option<usize>,
 }
 
 impl<'a> Reading<'a> {
     /// A `document` and the `query` that guides its summary.
     pub fn new(document: &'a Document, query: &'a Query) -> Self {
-        Self { document, query, features: None, reference: None, extract: &[], kept_windows: None }
+        Self {
+            document,
+            query,
+            features: None,
+            reference: None,
+            extract: &[],
+            kept_windows: None,
+            wanted: None,
+        }
     }
 
     /// Sets the standardized surface features, a row for each sentence.
     #[must_use]
     pub fn with_features(self, features: Array2<f32>) -> Self {
         Self { features: Some(features), ..self }
+    }
+
+    /// Lets [`Driver::score`](crate::Driver::score) encode only the windows of a very long document
+    /// that its surface features find promising, enough for a summary of about this many `sentences`.
+    #[must_use]
+    pub fn with_skimming(self, sentences: usize) -> Self {
+        Self { wanted: Some(sentences), ..self }
     }
 
     /// Makes it an example to train on, with this `reference` summary. Of the windows that use would

@@ -5,12 +5,13 @@ use candle_core::{DType, Tensor};
 use mrcsum_core::{Error, ErrorKind, Remedy, Result};
 
 use crate::Precision;
+use crate::kernels::simd::{Dots, dots};
 
 /// Where to compute. It parses from `auto`, `cpu`, `cuda`, `cuda:N` and `metal`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Device {
-    /// The first GPU that this build can use, or else the CPU.
+    /// The first GPU, if it can run this build's kernels, or else the CPU.
     #[default]
     Auto,
     /// The CPU.
@@ -100,9 +101,7 @@ impl Backend {
             Device::Cuda(number) => {
                 ("cuda", cfg!(feature = "cuda"), &move || crate::cuda::open(number))
             }
-            Device::Metal => {
-                ("metal", cfg!(feature = "metal"), &|| candle_core::Device::new_metal(0))
-            }
+            Device::Metal => ("metal", cfg!(feature = "metal"), &open_metal),
         };
         if !is_built {
             let cause = format_args!(
@@ -110,13 +109,16 @@ impl Backend {
             );
             return Err(refuse(cause).with_remedy(Remedy::GpuFeature(feature)));
         }
-        open().map(|opened| Self::on(device, opened)).map_err(|error| {
-            // Under RUST_BACKTRACE, candle adds one to its message.
-            let cause: String = error.to_string().lines().take(1).collect();
-            refuse(format_args!(
-                "cannot open {device} ({cause}): check that the machine has that GPU and a driver for it"
-            )).with_source(error).with_remedy(Remedy::Cpu)
-        })
+        let opened = open().map_err(|error| {
+            let advice = "check that the machine has that GPU and a driver for it";
+            unusable(format_args!("cannot open {device}"), error, advice)
+        })?;
+        run_a_kernel(&opened, DType::F32).map_err(|error| {
+            let advice =
+                "it needs a build for that GPU, and a driver as new as the build's toolkit";
+            unusable(format_args!("{device} cannot run this build's kernels"), error, advice)
+        })?;
+        Ok(Self::on(device, opened))
     }
 
     fn on(name: Device, device: candle_core::Device) -> Self {
@@ -145,9 +147,12 @@ impl Backend {
     /// train, stay in f32. Training takes bf16 but not f16, in which small gradients vanish.
     ///
     /// The CPU's kernels take bf16 where the CPU has AVX-512 BF16, for the products of frozen layers.
+    ///
+    /// Under [`Precision::Auto`] a CPU with AVX2 or Arm's dot products computes in 8- and 16-bit
+    /// integers wherever no gradient passes. Any other device takes f32.
     pub fn with_precision(self, precision: Precision) -> Result<Self> {
         let has_it = match precision {
-            Precision::F32 => true,
+            Precision::F32 | Precision::Auto => true,
             Precision::Bf16 => crate::kernels::bf16::is_available(),
             _ => false,
         };
@@ -155,11 +160,26 @@ impl Backend {
             return Err(refuse("that precision needs a GPU, or for bf16 a CPU with AVX-512 BF16")
                 .with_remedy(Remedy::Int8));
         }
+        if !self.device.is_cpu() {
+            run_a_kernel(&self.device, precision.dtype()).map_err(|error| {
+                let advice =
+                    "under CUDA, bf16 needs a GPU and a build of compute capability 8.0 or more";
+                unusable(format_args!("{} lacks that precision", self.name), error, advice)
+            })?;
+        }
         Ok(Self { precision, ..self })
     }
 
     pub(crate) fn is_cpu_bf16(&self) -> bool {
         self.kernels == Kernels::Cpu && self.precision == Precision::Bf16
+    }
+
+    /// Whether layers that take this many inputs are rounded to integers. Narrow ones would lose more,
+    /// and gain no time.
+    pub(crate) fn rounds(&self, inputs: usize) -> bool {
+        (self.kernels, self.precision) == (Kernels::Cpu, Precision::Auto)
+            && dots() != Dots::Portable
+            && inputs >= 128
     }
 
     /// Sets how many tokens, from any number of documents, a GPU encodes at once. A batch has at
@@ -189,6 +209,11 @@ impl Backend {
         self.kernels
     }
 
+    /// The precision that was asked for.
+    pub fn precision(&self) -> Precision {
+        self.precision
+    }
+
     /// The type of an encoder's activations.
     pub fn dtype(&self) -> DType {
         if self.kernels == Kernels::Cpu { DType::F32 } else { self.precision.dtype() }
@@ -203,6 +228,28 @@ impl Backend {
     pub fn adopt(&self, tensor: &Tensor) -> candle_core::Result<Tensor> {
         tensor.to_device(&self.device)?.to_dtype(self.dtype())
     }
+}
+
+fn open_metal() -> candle_core::Result<candle_core::Device> {
+    // candle would panic.
+    #[cfg(feature = "metal")]
+    if candle_metal_kernels::metal::Device::all().is_empty() {
+        candle_core::bail!("Metal finds no device");
+    }
+    candle_core::Device::new_metal(0)
+}
+
+/// A driver opens any GPU. Only a first kernel shows whether it can load those of this build, which
+/// has none in a type that its oldest GPU lacks.
+fn run_a_kernel(device: &candle_core::Device, dtype: DType) -> candle_core::Result<()> {
+    let one = Tensor::new(&[1f32], device)?.to_dtype(dtype)?;
+    one.affine(2.0, 1.0)?.to_dtype(DType::F32)?.to_vec1::<f32>().map(drop)
+}
+
+fn unusable(what: impl fmt::Display, error: candle_core::Error, advice: &str) -> Error {
+    // Under RUST_BACKTRACE, candle adds one to its message.
+    let cause: String = error.to_string().lines().take(1).collect();
+    refuse(format_args!("{what} ({cause}): {advice}")).with_source(error).with_remedy(Remedy::Cpu)
 }
 
 fn refuse(cause: impl fmt::Display) -> Error {

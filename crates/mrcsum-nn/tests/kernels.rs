@@ -78,6 +78,15 @@ fn plain_attention(
     Tensor::cat(&outputs, 0)
 }
 
+fn fastest() -> Backend {
+    Backend::default().with_precision(Precision::Auto).unwrap()
+}
+
+fn relative_error(found: &[f32], exact: &[f32]) -> f32 {
+    let error: f32 = found.iter().zip(exact).map(|(found, exact)| (found - exact).powi(2)).sum();
+    (error / exact.iter().map(|exact| exact * exact).sum::<f32>()).sqrt()
+}
+
 fn in_window(reach: usize) -> impl Fn(&Sequence, usize, usize) -> bool {
     move |sequence, query, key| {
         !sequence.globals().contains(&query)
@@ -161,6 +170,33 @@ proptest! {
         let params = Params::new().with_file(WeightFile::from_bytes("test", file).unwrap()).with_int8(true);
         let plain = x.matmul(&weight.t().unwrap()).unwrap().broadcast_add(&bias).unwrap();
         assert_close("the output", &Linear::new(&params, inputs, outputs).unwrap().forward(&x).unwrap(), &plain, TOLERANCE);
+    }
+
+    /// A few inputs are 40 times the rest, as in large encoders.
+    #[test]
+    fn auto_linear_is_near_f32_despite_outliers(rows in 1..20usize, inputs in prop_oneof![128..200usize, 1500..1540usize], outputs in 20..150usize, gelu: bool) {
+        let params = trainable().with_trainable(false);
+        let sizes = Tensor::from_iter((0..inputs).map(|input| if input % 700 == 3 { 40f32 } else { 1.0 }), &nn::candle::Device::Cpu).unwrap();
+        let x = random(&params, "x", &[rows, inputs]).broadcast_mul(&sizes).unwrap();
+        let run = |params: Params, x: &Tensor| {
+            let layer = Linear::new(&params, inputs, outputs).unwrap();
+            values(&if gelu { layer.forward_gelu(x) } else { layer.forward(x) }.unwrap())
+        };
+        let (exact, auto) = (run(params.clone(), &x), run(params.clone().with_backend(&fastest()), &x));
+        prop_assert!(relative_error(&auto, &exact) < 0.03);
+        let alone = run(params.with_backend(&fastest()), &x.narrow(0, rows - 1, 1).unwrap());
+        prop_assert_eq!(&alone[..], &auto[(rows - 1) * outputs..]);
+    }
+
+    /// Flat weights over values of one sign make the largest sums, and sharp ones the largest scores.
+    #[test]
+    fn auto_attention_is_near_f32(lengths in prop::collection::vec(prop_oneof![4 => 1..140usize, 1 => 1020..1030usize], 1..3), heads in prop_oneof![Just(2usize), Just(4)], size in prop_oneof![Just(1e-3), Just(1.0), Just(3.0)], shift in 0..3) {
+        let (params, batch) = (trainable().with_trainable(false), batch(&lengths, &[]));
+        let qkv = random(&params, "qkv", &[lengths.iter().sum(), 3 * 128]).affine(size, shift.into()).unwrap();
+        let [exact, auto] = [Backend::default(), fastest()].map(|backend| Attention::new(&backend, heads, 0.1, &batch).forward(&qkv, Pass::INFERENCE).unwrap());
+        prop_assert!(relative_error(&values(&auto), &values(&exact)) < 0.01);
+        let alone = Attention::new(&fastest(), heads, 0.1, &batch[..1]).forward(&qkv.narrow(0, 0, lengths[0]).unwrap(), Pass::INFERENCE);
+        prop_assert_eq!(values(&alone.unwrap()), values(&auto.narrow(0, 0, lengths[0]).unwrap()));
     }
 
     #[test]
@@ -309,6 +345,19 @@ fn a_large_product_is_the_same_on_any_thread_count() {
         })
     };
     assert!(run(1) == run(3));
+}
+
+#[test]
+fn integer_products_are_the_same_on_any_thread_count() {
+    let params = trainable().with_trainable(false).with_backend(&fastest());
+    let x = random(&params, "x", &[301, 400]);
+    for params in [params.clone(), params.with_int8(true)] {
+        let layer = Linear::new(&params, 400, 350).unwrap();
+        let run = |threads| {
+            mrcsum_tests::on_threads(threads, || values(&layer.forward_gelu(&x).unwrap()))
+        };
+        assert!(run(1) == run(3));
+    }
 }
 
 #[test]

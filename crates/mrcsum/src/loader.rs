@@ -72,11 +72,18 @@ impl<'a> Loader<'a> {
         Self { assembly: Assembly { queries: Some(queries), ..self.assembly }, ..self }
     }
 
-    /// Sets whether the encoder's linear layers compute in 8-bit integers, which is faster and
-    /// changes the scores a little.
+    /// Sets whether the encoder's linear layers compute in plain 8-bit integers, which every CPU
+    /// rounds alike. The default precision is both faster and nearer to f32.
     #[must_use]
     pub fn with_int8(self, int8: bool) -> Self {
         Self { assembly: Assembly { int8, ..self.assembly }, ..self }
+    }
+
+    /// Sets whether the encoder reads only the promising parts of a very long document, as it does
+    /// by default. [`Summary::unread`](crate::Summary::unread) tells when it did.
+    #[must_use]
+    pub fn with_skimming(self, skims: bool) -> Self {
+        Self { assembly: Assembly { reads_all: !skims, ..self.assembly }, ..self }
     }
 
     /// Keeps the encoder's states in `folder`, rounded to f16, so that the same documents are not
@@ -86,10 +93,11 @@ impl<'a> Loader<'a> {
         Self { assembly: Assembly { cache: Some(folder.into()), ..self.assembly }, ..self }
     }
 
-    /// Sets where and how trained models compute. Without it they use the CPU.
+    /// Sets where and how trained models compute. Without it they use the CPU, at
+    /// [`Precision::Auto`](crate::Precision::Auto). A [`Backend`]'s own default is f32.
     #[must_use]
     pub fn with_backend(self, backend: Backend) -> Self {
-        Self { assembly: Assembly { backend, ..self.assembly }, ..self }
+        Self { assembly: Assembly { backend: Some(backend), ..self.assembly }, ..self }
     }
 
     /// Reports downloads to `progress`. `auto` loads a model when a document needs it, and reports

@@ -29,8 +29,16 @@ fn run() -> Result<bool> {
     let all =
         [Kernels::Composed, Kernels::Cuda].map(|kernels| opened.clone().with_kernels(kernels));
     let all: Vec<Backend> = all.into_iter().flatten().collect();
+    let has_bf16 = all[0]
+        .clone()
+        .with_precision(Precision::Bf16)
+        .inspect_err(|error| println!("{error}"))
+        .is_ok();
+    let timed = if has_bf16 { Precision::Bf16 } else { Precision::F32 };
     for backend in &all {
-        for precision in [Precision::F32, Precision::Bf16, Precision::F16] {
+        for precision in
+            [Precision::F32, Precision::F16].into_iter().chain(has_bf16.then_some(timed))
+        {
             let heading = format!("{device}, {:?}, {precision:?}", backend.kernels());
             println!("\n{heading:<40} {:>9} {:>9} {:>9}", "values", "gradients", "limit");
             for one in check(&backend.clone().with_precision(precision)?)? {
@@ -44,9 +52,9 @@ fn run() -> Result<bool> {
         }
     }
     for backend in all {
-        let heading = format!("{device}, {:?}, Bf16: milliseconds", backend.kernels());
+        let heading = format!("{device}, {:?}, {timed:?}: milliseconds", backend.kernels());
         println!("\n{heading:<40} {:>9} {:>9}", "inference", "training");
-        for one in time(&backend.with_precision(Precision::Bf16)?, small)? {
+        for one in time(&backend.with_precision(timed)?, small)? {
             println!("{:<40} {:>9.2} {:>9.2}", one.name, one.inference, one.training);
         }
     }

@@ -12,6 +12,7 @@ mod questions;
 mod released;
 mod selection;
 mod shipped;
+mod skimming;
 mod structure;
 mod training;
 mod tstr;

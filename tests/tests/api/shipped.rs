@@ -1,6 +1,6 @@
 //! The embedded models. Tests that download an encoder run only when asked for.
 
-use mrcsum::{Length, Model, Summary};
+use mrcsum::{Backend, Length, Loader, Model, Summary};
 use mrcsum_tests::{ARTICLE, KOREAN, TEXT4};
 use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
@@ -82,6 +82,24 @@ fn a_model_can_be_shared_between_threads() {
 #[ignore = "downloads all-MiniLM-L6-v2"]
 fn news_summarizes_the_sample() {
     assert_summarizes_the_sample("news");
+}
+
+#[test]
+#[ignore = "downloads all-MiniLM-L6-v2"]
+fn the_default_precision_stays_near_f32_on_any_thread_count() {
+    let scores = |loader: Loader<'_>, threads| {
+        let model = loader.load("news").unwrap();
+        let summary =
+            mrcsum_tests::on_threads(threads, || model.summarize_text(ARTICLE, Length::Auto));
+        Vec::from_iter(summary.unwrap().sentences().iter().map(|one| one.score()))
+    };
+    let auto = scores(Loader::new(), 1);
+    assert_eq!(auto, scores(Loader::new(), 3));
+    for (auto, exact) in
+        auto.into_iter().zip(scores(Loader::new().with_backend(Backend::default()), 1))
+    {
+        assert!((auto - exact).abs() < 0.01, "{auto} against {exact}");
+    }
 }
 
 /// Only its last sentence, the 151st, says anything.

@@ -64,7 +64,8 @@ pub(crate) struct Options {
 pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let length = options.length.length()?;
     let query = options.query.kind();
-    let loader = query.into_iter().fold(options.inference.loader(console)?, Loader::with_query);
+    let inference = options.inference.resuming(options.output.began_with());
+    let loader = query.into_iter().fold(inference.loader(console)?, Loader::with_query);
     options.check()?;
     let read = Vec::from_iter(
         model_files(&options.model)
@@ -119,10 +120,9 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
             ("--errors", format!("{:?}", options.errors)),
             ("--format", options.extension().into()),
             ("--with-text", options.with_text.to_string()),
-            ("the arithmetic", options.inference.arithmetic()),
             ("the use of headings", (several && options.format == Format::Text).to_string()),
         ];
-        settings.extend(options.input.settings());
+        settings.extend(inference.settings().into_iter().chain(options.input.settings()));
         Ok(settings)
     };
     let (destination, entries) = match &options.output_dir {
@@ -156,10 +156,14 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
             id: document.id().into(),
             text: options.render(&document, &summary, several),
             warnings: summary.warnings().to_vec(),
-            notice: is_silent.then_some(match summary.answered() {
-                Some(_) => "nothing here answers it",
-                None => "no sentence reaches the threshold",
-            }),
+            notice: match (is_silent, summary.answered(), summary.unread()) {
+                (true, Some(_), 0) => Some("nothing here answers it"),
+                (true, Some(_), _) => {
+                    Some("nothing that was read answers it; --read-all reads the rest")
+                }
+                (true, None, _) => Some("no sentence reaches the threshold"),
+                (false, _, unread) => (unread > 0).then_some("--read-all reads the rest"),
+            },
         })
     })
 }

@@ -162,6 +162,10 @@ fn a_stored_journal_is_resumed() {
         std::fs::copy(fixture("stored/v1/resume").join(stored), sandbox.path(name)).unwrap();
     }
     let line = "summarize c.jsonl -m lead --sentences 1";
+    // It goes on in f32, which was the default when it was begun.
+    let auto = format!("{line} -o out --resume --precision auto");
+    sandbox.run(&auto).ends(2, &["the arithmetic was f32, and is now auto"]);
     sandbox.run(&format!("{line} -o out --resume")).ends(0, &["resuming after 2"]);
     assert_eq!(sandbox.read("out"), sandbox.run(line).out);
+    sandbox.run(&format!("{line} -o out --resume")).ends(0, &["resuming after"]);
 }

@@ -1,39 +1,46 @@
 //! The matrix product in 8-bit integers.
 //!
 //! Each row of the input and each output's weights have a scale of their own, and integer sums are
-//! exact, so a row's result depends on nothing but that row. Weights get 7 bits: AVX2 adds pairs of
-//! products in 16 bits, which 255 x 63 x 2 just fits.
-
-#![allow(unsafe_code)]
+//! exact, so a row's result depends on nothing but that row.
 
 use rayon::prelude::*;
 
-use super::simd::{fma, vectorized};
+use super::integer_tile::{self, BYTE_OFFSET, COLUMNS, PANELS, ROWS, Words};
+use super::simd::{Dots, ROUND, dots, fma, lanes, vectorized};
 
-const ROWS: usize = 4;
-const COLUMNS: usize = 16;
-/// The terms that one instruction sums.
+/// The bytes in a word.
 const QUAD: usize = 4;
-const LARGEST_WEIGHT: f32 = 63.0;
 /// The lines of weights that stay in the second-level cache while all rows pass by.
 const CACHED_LINES: usize = 3072;
-/// Adding this to a float leaves the nearest integer in its low bits.
-const ROUND: f32 = 12_582_912.0;
+/// The inputs that are rotated together.
+const GROUP: usize = 2 * COLUMNS;
+/// For each bit of a lane's number, -1 where it is set.
+const SIGNS: [[f32; COLUMNS]; 4] = {
+    let (mut signs, mut at) = ([[1.0; COLUMNS]; 4], 0);
+    while at < 4 * COLUMNS {
+        signs[at / COLUMNS][at % COLUMNS] -= 2.0 * (at >> (at / COLUMNS) & 1) as f32;
+        at += 1;
+    }
+    signs
+};
 
-/// Four consecutive weights of each of 16 outputs.
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-struct Line([[i8; QUAD]; COLUMNS]);
-
-type Sums = [[i32; COLUMNS]; ROWS];
+/// How a layer is rounded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Rounding {
+    /// As it is, to weights that every CPU takes, so that all give the same.
+    Plain,
+    /// After both sides are [rotated](rotate), to the finest weights that this CPU takes.
+    Rotated,
+}
 
 /// A layer's weights and bias, quantized and packed.
 pub(crate) struct Quantized {
     /// For each panel of 16 outputs, a line for every four inputs.
-    lines: Vec<Line>,
+    lines: Vec<Words>,
     panels: Vec<Panel>,
     inputs: usize,
     outputs: usize,
+    pub(crate) rounding: Rounding,
 }
 
 /// What turns a panel's integer sums into its outputs.
@@ -47,79 +54,115 @@ struct Panel {
 
 impl Quantized {
     /// From the weights of each output.
-    pub(crate) fn new(weights: &[&[f32]], bias: &[f32], inputs: usize) -> Self {
+    pub(crate) fn new(weights: &[&[f32]], bias: &[f32], inputs: usize, rounding: Rounding) -> Self {
         let (quads, count) = (inputs.div_ceil(QUAD), weights.len().div_ceil(COLUMNS));
-        let mut lines = vec![Line([[0; QUAD]; COLUMNS]); count * quads];
+        let mut lines = vec![Words::default(); count * quads];
         let mut panels: Vec<Panel> = (0..count).map(|_| Panel::default()).collect();
-        let mut codes = vec![[0; QUAD]; quads];
+        let (mut codes, mut buffer) = (vec![[0; QUAD]; quads], vec![0.0; inputs]);
+        let largest =
+            if rounding == Rounding::Plain { Dots::Avx2 } else { dots() }.largest_weight();
         for (output, (weights, &bias)) in weights.iter().zip(bias).enumerate() {
             let (panel, column) = (&mut panels[output / COLUMNS], output % COLUMNS);
-            panel.scales[column] = quantize_weights(weights, codes.as_flattened_mut());
-            panel.totals[column] =
-                codes.as_flattened().iter().map(|&code| i32::from(code)).sum::<i32>() as f32;
+            let weights = rounding.prepare(weights, &mut buffer);
+            (panel.scales[column], panel.totals[column]) =
+                quantize_weights(weights, largest, codes.as_flattened_mut());
             panel.bias[column] = bias;
             for (line, quad) in lines[output / COLUMNS * quads..].iter_mut().zip(&codes) {
-                line.0[column] = *quad;
+                line.0[column] = i32::from_le_bytes(*quad);
             }
         }
-        Self { lines, panels, inputs, outputs: weights.len() }
+        Self { lines, panels, inputs, outputs: weights.len(), rounding }
     }
 
-    /// `x Wᵀ + b` on all threads. `finish` sees each thread's rows while they are in its cache.
+    /// `x Wᵀ + b` on all threads. `finish` sees each part of it while that is in the cache.
     pub(crate) fn product(&self, x: &[f32], finish: impl Fn(&mut [f32]) + Sync) -> Vec<f32> {
         let count = x.len() / self.inputs;
-        let rows = super::rows_per_task(count, self.inputs * self.outputs).next_multiple_of(ROWS);
+        let rows = super::rows_per_task(count, self.inputs * self.outputs / QUAD);
         let mut out = vec![0.0; count * self.outputs];
-        out.par_chunks_mut(rows * self.outputs).zip(x.par_chunks(rows * self.inputs)).for_each(
-            |(out, x)| {
-                self.multiply(x, out);
-                finish(out);
-            },
-        );
+        let tasks = out.par_chunks_mut(rows * self.outputs).zip(x.par_chunks(rows * self.inputs));
+        tasks.for_each(|(out, x)| self.multiply(x, out, &finish));
         out
     }
 
-    fn multiply(&self, x: &[f32], out: &mut [f32]) {
-        let quads = self.inputs.div_ceil(QUAD);
-        let mut codes = vec![[0; QUAD]; (x.len() / self.inputs).next_multiple_of(ROWS) * quads];
-        let rows = x.chunks(self.inputs).zip(codes.chunks_mut(quads));
-        let ranges: Vec<(f32, f32)> =
-            rows.map(|(row, codes)| quantize_row(row, codes.as_flattened_mut())).collect();
-        let group = (CACHED_LINES / quads).max(1);
-        for (index, (lines, panels)) in
-            self.lines.chunks(group * quads).zip(self.panels.chunks(group)).enumerate()
-        {
-            let strips = codes
-                .chunks(ROWS * quads)
-                .zip(ranges.chunks(ROWS))
-                .zip(out.chunks_mut(ROWS * self.outputs));
-            for ((codes, ranges), out) in strips {
-                for (offset, (lines, panel)) in lines.chunks(quads).zip(panels).enumerate() {
-                    let first = (index * group + offset) * COLUMNS;
-                    scale_sums(
-                        &sums(codes, lines),
-                        panel,
-                        ranges,
-                        &mut out[first..],
-                        self.outputs,
-                        COLUMNS.min(self.outputs - first),
-                    );
+    fn multiply(&self, x: &[f32], out: &mut [f32], finish: &impl Fn(&mut [f32])) {
+        let (quads, count) = (self.inputs.div_ceil(QUAD), x.len() / self.inputs);
+        let (mut bytes, mut buffer) = (vec![[0; QUAD]; quads], vec![0.0; self.inputs]);
+        let mut codes = Vec::with_capacity(count.next_multiple_of(ROWS) * quads);
+        let quantize = |row| {
+            let row = self.rounding.prepare(row, &mut buffer);
+            let range = quantize_row(row, bytes.as_flattened_mut());
+            codes.extend(bytes.iter().map(|&quad| i32::from_le_bytes(quad)));
+            range
+        };
+        let ranges: Vec<(f32, f32)> = x.chunks(self.inputs).map(quantize).collect();
+        codes.resize(count.next_multiple_of(ROWS) * quads, 0);
+
+        let group = (CACHED_LINES / quads).max(1).next_multiple_of(PANELS);
+        let mut sums = vec![Words::default(); ROWS * group.min(self.panels.len())];
+        let groups = self.lines.chunks(group * quads).zip(self.panels.chunks(group));
+        for (index, (lines, panels)) in groups.enumerate() {
+            let (first, sums) = (index * group * COLUMNS, &mut sums[..ROWS * panels.len()]);
+            let columns = first..self.outputs.min(first + group * COLUMNS);
+            let strips = codes.chunks(ROWS * quads).zip(out.chunks_mut(ROWS * self.outputs));
+            for ((codes, out), ranges) in strips.zip(ranges.chunks(ROWS)) {
+                integer_tile::multiply::<false>(codes, lines, sums);
+                let rows = sums.chunks(panels.len()).zip(out.chunks_mut(self.outputs));
+                for ((sums, out), &range) in rows.zip(ranges) {
+                    scale_sums(sums, panels, range, &mut out[columns.clone()]);
+                    finish(&mut out[columns.clone()]);
                 }
             }
         }
     }
 }
 
+impl Rounding {
+    fn prepare<'a>(self, row: &'a [f32], buffer: &'a mut [f32]) -> &'a [f32] {
+        if self == Self::Plain {
+            return row;
+        }
+        rotate(row, buffer);
+        buffer
+    }
+}
+
 vectorized! {
-    /// Returns the step between codes.
-    fn quantize_weights<FMA>(weights: &[f32], codes: &mut [i8]) -> f32 {
+    /// A Walsh-Hadamard transform of each whole [`GROUP`], which keeps dot products as they are.
+    ///
+    /// Large encoders have a few channels many times the size of the rest, which would leave those
+    /// only a few codes. This spreads them out (Ashkboos et al., 2024).
+    fn rotate<FMA>(row: &[f32], rotated: &mut [f32]) {
+        type Half = [f32; COLUMNS];
+        #[inline(always)]
+        fn butterflies<const FMA: bool, const BIT: usize>(x: Half, signs: &[Half; 4]) -> Half {
+            let partners: Half = lanes!(|at| x[at ^ 1 << BIT]);
+            lanes!(|at| fma::<FMA>(x[at], signs[BIT][at], partners[at]))
+        }
+        // As constants, they would split each vector into the lanes that add and those that subtract.
+        let signs = std::hint::black_box(SIGNS);
+        let scale = (GROUP as f32).sqrt().recip();
+        let ((groups, rest), (places, tail)) = (row.as_chunks::<GROUP>(), rotated.as_chunks_mut::<GROUP>());
+        for (group, place) in groups.iter().zip(places) {
+            for (sign, half) in [1.0, -1.0].into_iter().zip(place.as_chunks_mut().0) {
+                let x = lanes!(|at| fma::<FMA>(group[at + COLUMNS], sign, group[at]) * scale);
+                let x = butterflies::<FMA, 2>(butterflies::<FMA, 3>(x, &signs), &signs);
+                *half = butterflies::<FMA, 0>(butterflies::<FMA, 1>(x, &signs), &signs);
+            }
+        }
+        tail.copy_from_slice(rest);
+    }
+}
+
+vectorized! {
+    /// Returns the step between codes, and their sum.
+    fn quantize_weights<FMA>(weights: &[f32], largest: f32, codes: &mut [u8]) -> (f32, f32) {
         let (low, high) = super::rows::extremes(weights);
-        let step = (high.max(-low) / LARGEST_WEIGHT).max(f32::MIN_POSITIVE);
+        let step = (high.max(-low) / largest).max(f32::MIN_POSITIVE);
         let inverse = step.recip();
         for (code, &weight) in codes.iter_mut().zip(weights) {
-            *code = fma::<FMA>(weight, inverse, ROUND).to_bits() as i8;
+            *code = fma::<FMA>(weight, inverse, ROUND).to_bits() as u8;
         }
-        step
+        (step, codes.iter().map(|&code| i32::from(code as i8)).sum::<i32>() as f32)
     }
 }
 
@@ -130,75 +173,28 @@ vectorized! {
         let step = ((high - low) / 255.0).max(f32::MIN_POSITIVE);
         let inverse = step.recip();
         for (code, &value) in codes.iter_mut().zip(row) {
-            *code = fma::<FMA>(value - low, inverse, ROUND).to_bits() as u8;
+            *code = fma::<FMA>(value - low, inverse, ROUND).to_bits() as u8 ^ BYTE_OFFSET;
         }
         (low, step)
     }
 }
 
 vectorized! {
-    fn scale_sums<FMA>(sums: &Sums, panel: &Panel, ranges: &[(f32, f32)], out: &mut [f32], stride: usize, width: usize) {
-        for (row, (sums, &(low, step))) in sums.iter().zip(ranges).enumerate() {
-            let mut values = [0.0; COLUMNS];
-            for column in 0..COLUMNS {
-                let sum = fma::<FMA>(sums[column] as f32, step, low * panel.totals[column]);
-                values[column] = fma::<FMA>(sum, panel.scales[column], panel.bias[column]);
-            }
-            match width {
-                COLUMNS => out[row * stride..][..COLUMNS].copy_from_slice(&values),
-                _ => out[row * stride..][..width].copy_from_slice(&values[..width]),
-            }
+    fn scale_sums<FMA>(sums: &[Words], panels: &[Panel], range: (f32, f32), out: &mut [f32]) {
+        #[inline(always)]
+        fn values<const FMA: bool>(sums: &Words, panel: &Panel, (low, step): (f32, f32)) -> [f32; COLUMNS] {
+            lanes!(|at| {
+                let sum = sums.0[at] + i32::from(BYTE_OFFSET) * panel.totals[at] as i32;
+                let sum = fma::<FMA>(sum as f32, step, low * panel.totals[at]);
+                fma::<FMA>(sum, panel.scales[at], panel.bias[at])
+            })
         }
-    }
-}
-
-/// The products of [`ROWS`] rows of `codes` with one panel.
-fn sums(codes: &[[u8; QUAD]], lines: &[Line]) -> Sums {
-    assert_eq!(codes.len(), ROWS * lines.len());
-    #[cfg(target_arch = "x86_64")]
-    if super::simd::has_avx2() {
-        // SAFETY: the CPU has AVX2, and `codes` has a quad of each row for each line.
-        return unsafe { sums_avx2(codes, lines) };
-    }
-    let mut sums = [[0; COLUMNS]; ROWS];
-    for (sums, codes) in sums.iter_mut().zip(codes.chunks(lines.len())) {
-        for (codes, line) in codes.iter().zip(lines) {
-            for (sum, weights) in sums.iter_mut().zip(&line.0) {
-                *sum += (0..QUAD).map(|k| i32::from(codes[k]) * i32::from(weights[k])).sum::<i32>();
-            }
+        let (whole, rest) = out.as_chunks_mut();
+        for ((out, sums), panel) in whole.iter_mut().zip(sums).zip(panels) {
+            *out = values::<FMA>(sums, panel, range);
         }
-    }
-    sums
-}
-
-/// # Safety
-///
-/// The CPU must have AVX2, and `codes` must be [`ROWS`] times as long as `lines`.
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2")]
-unsafe fn sums_avx2(codes: &[[u8; QUAD]], lines: &[Line]) -> Sums {
-    use std::arch::x86_64::*;
-
-    let ones = _mm256_set1_epi16(1);
-    let mut sums = [[_mm256_setzero_si256(); 2]; ROWS];
-    // SAFETY: the caller vouches for the length of `codes`, a `Line` is two aligned vectors, and
-    // the sums have the same size in both types.
-    unsafe {
-        for (k, line) in lines.iter().enumerate() {
-            let halves = line.0.as_ptr().cast::<__m256i>();
-            let halves = [_mm256_load_si256(halves), _mm256_load_si256(halves.add(1))];
-            for (row, sums) in sums.iter_mut().enumerate() {
-                let quad = _mm256_set1_epi32(i32::from_ne_bytes(
-                    *codes.get_unchecked(row * lines.len() + k),
-                ));
-                for (sum, half) in sums.iter_mut().zip(halves) {
-                    *sum = _mm256_add_epi32(
-                        *sum,
-                        _mm256_madd_epi16(_mm256_maddubs_epi16(quad, half), ones),
-                    );
-                }
-            }
+        if let Some((sums, panel)) = sums.get(whole.len()).zip(panels.last()) {
+            rest.copy_from_slice(&values::<FMA>(sums, panel, range)[..rest.len()]);
         }
-        std::mem::transmute::<[[__m256i; 2]; ROWS], Sums>(sums)
     }
 }

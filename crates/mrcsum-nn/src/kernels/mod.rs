@@ -1,8 +1,10 @@
 //! Arithmetic on slices. Nothing here knows about tensors.
 
 pub(crate) mod attention;
+mod attention16;
 pub(crate) mod bf16;
 pub(crate) mod int8;
+mod integer_tile;
 pub(crate) mod matmul;
 pub(crate) mod rows;
 pub(crate) mod simd;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::simd::{fma, vectorized};
+use super::simd::{ROUND, fma, vectorized};
 use crate::pass::Mask;
 
 /// Partial sums kept apart, which lets a reduction vectorize and still fixes its order.
@@ -12,11 +12,11 @@ const LANES: usize = 32;
 #[inline(always)]
 fn exp<const FMA: bool>(x: f32) -> f32 {
     // Adding this leaves the nearest integer, plus the exponent's bias, in the low bits.
-    const ROUND: f32 = 12_582_912.0 + 127.0;
+    const BIASED: f32 = ROUND + 127.0;
     const LN_2_HIGH: f32 = 0.693_359_4;
     const LN_2_LOW: f32 = -2.121_944_4e-4;
-    let shifted = fma::<FMA>(x, std::f32::consts::LOG2_E, ROUND);
-    let power = shifted - ROUND;
+    let shifted = fma::<FMA>(x, std::f32::consts::LOG2_E, BIASED);
+    let power = shifted - BIASED;
     let rest = fma::<FMA>(power, -LN_2_LOW, fma::<FMA>(power, -LN_2_HIGH, x));
     let mut series = 1.0 / 720.0;
     for coefficient in [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
@@ -141,6 +141,23 @@ vectorized! {
 }
 
 vectorized! {
+    /// GELU to within 3e-4 and 0.01%, for values that are about to be rounded to a byte.
+    pub(crate) fn rough_gelu<FMA>(values: &mut [f32]) {
+        // A minimax fit of the distribution up to here, beyond which it is flat.
+        const EDGE: f32 = 3.8;
+        for value in values {
+            let floored = larger(-EDGE, *value);
+            let x = smaller(EDGE, floored);
+            let mut series = 3.025_222e-8;
+            for coefficient in [-1.956_893e-6, 5.462_108e-5, -8.744_179e-4, 9.045_698e-3, -0.065_132_6, 0.398_256_6] {
+                series = fma::<FMA>(series, x * x, coefficient);
+            }
+            *value = floored * fma::<FMA>(x, series, 0.5);
+        }
+    }
+}
+
+vectorized! {
     /// Turns the gradient of `gelu(inputs)` into that of `inputs`.
     pub(crate) fn gelu_backward<FMA>(gradient: &mut [f32], inputs: &[f32]) {
         for (gradient, &x) in gradient.iter_mut().zip(inputs) {
@@ -260,6 +277,20 @@ fn smaller(a: f32, b: f32) -> f32 {
 }
 
 #[inline(always)]
-fn larger(a: f32, b: f32) -> f32 {
+pub(super) fn larger(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_rough_gelu_keeps_its_bound() {
+        let inputs = Vec::from_iter((-2000..2000).map(|step| (step as f32 / 200.0).powi(3)));
+        let (mut rough, mut exact) = (inputs.clone(), inputs);
+        super::rough_gelu(&mut rough);
+        super::gelu(&mut exact);
+        for (rough, exact) in rough.into_iter().zip(exact) {
+            assert!((rough - exact).abs() < 3e-4 + 1e-4 * exact.abs(), "{rough} against {exact}");
+        }
+    }
 }

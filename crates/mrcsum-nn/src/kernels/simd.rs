@@ -2,15 +2,15 @@
 
 /// The widest vectors to use, in bits: 512 for AVX-512, 256 for AVX2 with FMA, or else 0.
 ///
-/// `MRCSUM_SIMD=avx2` and `MRCSUM_SIMD=portable` lower it, so that every path can be tested here.
+/// `MRCSUM_SIMD` lowers it to `avxvnni`, `avx2` or `portable`, so that every path can be tested here.
 #[cfg(target_arch = "x86_64")]
 pub(crate) fn vector_bits() -> usize {
     static FOUND: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| {
         let has_avx2 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
-        match std::env::var("MRCSUM_SIMD").as_deref() {
-            Ok("portable") => 0,
+        match &*ceiling() {
+            "portable" => 0,
             _ if !has_avx2 => 0,
-            Ok("avx2") => 256,
+            "avx2" | "avxvnni" => 256,
             _ if is_x86_feature_detected!("avx512f") => 512,
             _ => 256,
         }
@@ -22,6 +22,56 @@ pub(crate) fn vector_bits() -> usize {
 pub(crate) fn has_avx2() -> bool {
     vector_bits() >= 256
 }
+
+fn ceiling() -> String {
+    std::env::var("MRCSUM_SIMD").unwrap_or_default()
+}
+
+/// The instructions for sums of products of small integers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[allow(dead_code, reason = "each target has only some")]
+pub(crate) enum Dots {
+    Portable,
+    Avx2,
+    AvxVnni,
+    Avx512Vnni,
+    /// With Armv8.2's dot products.
+    Neon,
+}
+
+impl Dots {
+    /// AVX2 adds pairs of products of bytes in 16 bits, which 255 x 63 x 2 just fits.
+    pub(crate) fn largest_weight(self) -> f32 {
+        if self == Self::Avx2 { 63.0 } else { 127.0 }
+    }
+
+    /// Whether it multiplies 16-bit integers faster than floats.
+    pub(crate) fn has_shorts(self) -> bool {
+        !matches!(self, Self::Portable | Self::Neon)
+    }
+}
+
+/// The best that this CPU has.
+pub(crate) fn dots() -> Dots {
+    static FOUND: std::sync::LazyLock<Dots> = std::sync::LazyLock::new(|| {
+        #[cfg(target_arch = "x86_64")]
+        if vector_bits() == 512 && is_x86_feature_detected!("avx512vnni") {
+            return Dots::Avx512Vnni;
+        } else if has_avx2() {
+            let has_vnni = is_x86_feature_detected!("avxvnni") && ceiling() != "avx2";
+            return if has_vnni { Dots::AvxVnni } else { Dots::Avx2 };
+        }
+        #[cfg(target_arch = "aarch64")]
+        if std::arch::is_aarch64_feature_detected!("dotprod") && ceiling() != "portable" {
+            return Dots::Neon;
+        }
+        Dots::Portable
+    });
+    *FOUND
+}
+
+/// Adding this to a float leaves the nearest integer in its low bits.
+pub(crate) const ROUND: f32 = 12_582_912.0;
 
 /// Whether every CPU of the target has a fused multiply-add. Without one, `mul_add` is a slow call.
 pub(crate) const BASELINE_FMA: bool = cfg!(any(target_arch = "aarch64", target_feature = "fma"));
@@ -66,3 +116,18 @@ macro_rules! vectorized {
     };
 }
 pub(crate) use vectorized;
+
+/// An array of 16, as `from_fn` makes. That function may not be inlined, and then has no SIMD.
+macro_rules! lanes {
+    (|$at:ident| $value:expr) => {{
+        // This keeps the optimizer from vectorizing across the loop around it, with gathers.
+        std::hint::black_box(());
+        let mut lanes = [Default::default(); 16];
+        #[allow(clippy::needless_range_loop)]
+        for $at in 0..16 {
+            lanes[$at] = $value;
+        }
+        lanes
+    }};
+}
+pub(crate) use lanes;

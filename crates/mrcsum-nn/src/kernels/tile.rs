@@ -42,19 +42,18 @@ pub(super) fn multiply(
         // SAFETY: the CPU has AVX2 and FMA, and the assertions above bound every access.
         return unsafe { kernels[last_row](strip, panel, start, out, stride) };
     }
-    // Sixteen 128-bit registers hold three rows of sums, and Arm's thirty-two hold all six.
-    let at_once = if cfg!(target_arch = "aarch64") { ROWS } else { 3 };
-    let kernels =
-        [portable::<1>, portable::<2>, portable::<3>, portable::<4>, portable::<5>, portable::<6>];
-    for row in (0..strip.rows).step_by(at_once) {
+    #[cfg(target_arch = "aarch64")]
+    if std::arch::is_aarch64_feature_detected!("neon") {
+        let kernels = [neon::<1>, neon::<2>, neon::<3>, neon::<4>, neon::<5>, neon::<6>];
+        // SAFETY: the CPU has NEON, and the assertions above bound every access.
+        return unsafe { kernels[last_row](strip, panel, start, out, stride) };
+    }
+    // Sixteen 128-bit registers hold three rows of sums.
+    let kernels = [portable::<1>, portable::<2>, portable::<3>];
+    for row in (0..strip.rows).step_by(kernels.len()) {
         let part = Strip { values: &strip.values[row * strip.row_stride..], ..strip };
-        kernels[at_once.min(strip.rows - row) - 1](
-            part,
-            panel,
-            start,
-            &mut out[row * stride..],
-            stride,
-        );
+        let kernel = kernels[kernels.len().min(strip.rows - row) - 1];
+        kernel(part, panel, start, &mut out[row * stride..], stride);
     }
 }
 
@@ -129,6 +128,43 @@ unsafe fn avx2<const R: usize>(
         for (row, sums) in sums.iter().enumerate() {
             _mm256_storeu_ps(out.add(row * stride), sums[0]);
             _mm256_storeu_ps(out.add(row * stride + 8), sums[1]);
+        }
+    }
+}
+
+/// # Safety
+///
+/// The CPU must have NEON. `strip` must hold `R` rows of `panel.len()` values, and `out` `R` rows of
+/// [`COLUMNS`].
+#[cfg(target_arch = "aarch64")]
+#[target_feature(enable = "neon")]
+unsafe fn neon<const R: usize>(
+    strip: Strip<'_>,
+    panel: &[Line],
+    start: Option<&Line>,
+    out: &mut [f32],
+    stride: usize,
+) {
+    use std::arch::aarch64::*;
+
+    let (out, a) = (out.as_mut_ptr(), strip.values.as_ptr());
+    // SAFETY: the caller vouches for the sizes, and a `Line` is four vectors.
+    unsafe {
+        let load = |from: *const f32| from.cast::<[float32x4_t; 4]>().read_unaligned();
+        let mut sums: [_; R] = std::array::from_fn(|row| {
+            load(start.map_or(out.add(row * stride).cast_const(), |line| line.0.as_ptr()))
+        });
+        for (k, line) in panel.iter().enumerate() {
+            let line = load(line.0.as_ptr());
+            for (row, sums) in sums.iter_mut().enumerate() {
+                let a = *a.add(row * strip.row_stride + k * strip.step);
+                for (sum, b) in sums.iter_mut().zip(line) {
+                    *sum = vfmaq_n_f32(*sum, b, a);
+                }
+            }
+        }
+        for (row, sums) in sums.into_iter().enumerate() {
+            out.add(row * stride).cast::<[float32x4_t; 4]>().write_unaligned(sums);
         }
     }
 }

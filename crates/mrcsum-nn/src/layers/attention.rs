@@ -7,7 +7,7 @@ use crate::{Backend, Kernels, Pass, Sequence, composed, cuda};
 /// Multi-head attention within each sequence of an unpadded batch. It has no weights of its own.
 #[derive(Clone, Debug)]
 pub struct Attention {
-    backend: Backend,
+    pub(super) backend: Backend,
     pub(crate) heads: usize,
     pub(crate) dropout: f32,
     pub(crate) reach: Option<usize>,

@@ -6,7 +6,7 @@ use candle_core::{Result, Tensor};
 use rayon::prelude::*;
 
 use super::Member;
-use crate::graph::{Gradients, floats, node};
+use crate::graph::{Gradients, floats, is_tracked, node};
 use crate::kernels::attention::{Head, HeadGradients};
 use crate::kernels::matmul::Matrix;
 use crate::{Attention, Pass};
@@ -21,14 +21,17 @@ impl Attention {
         let (count, head_width) = (inputs[0].dim(0)?, width / self.heads);
         let mut by_head = vec![0.0; count * width];
         let mut log_sums = vec![0.0; count * self.heads];
+        let rounds = self.backend.rounds(width) && !is_tracked(inputs);
         with_parts(inputs, width, |parts| {
             let tasks =
                 by_head.par_chunks_mut(count * head_width).zip(log_sums.par_chunks_mut(count));
             tasks.enumerate().for_each(|(head, (out, log_sums))| {
                 for (index, Member { queries, .. }) in self.members.iter().enumerate() {
                     let out = &mut out[queries.start * head_width..queries.end * head_width];
-                    self.head(parts, head, index, pass)
-                        .forward(out, &mut log_sums[queries.clone()]);
+                    match self.head(parts, head, index, pass) {
+                        head if rounds && head.can_round() => head.forward_rounded(out),
+                        head => head.forward(out, &mut log_sums[queries.clone()]),
+                    }
                 }
             });
         })?;

@@ -151,13 +151,7 @@ impl Weights {
         }
         let (backend, int8) = (parts[0].backend(), parts.iter().any(Params::is_int8));
         if backend.kernels == Kernels::Cpu {
-            return Ok(Self::Cpu(CpuLinear::frozen(
-                &weights,
-                bias,
-                shape[1],
-                int8,
-                backend.is_cpu_bf16(),
-            )));
+            return Ok(Self::Cpu(CpuLinear::frozen(&weights, bias, shape[1], int8, backend)));
         }
         if int8 {
             let error =

@@ -3,9 +3,10 @@ use std::sync::{Arc, OnceLock};
 use candle_core::{Result, Tensor, bail};
 use rayon::prelude::*;
 
+use crate::Backend;
 use crate::graph::{Gradients, floats, is_tracked, node};
 use crate::kernels::bf16::Rounded;
-use crate::kernels::int8::Quantized;
+use crate::kernels::int8::{Quantized, Rounding};
 use crate::kernels::matmul::{Matrix, Onto, Packed, product};
 use crate::kernels::{rows, rows_per_task};
 
@@ -43,12 +44,14 @@ impl CpuLinear {
         bias: Vec<f32>,
         inputs: usize,
         int8: bool,
-        bf16: bool,
+        backend: &Backend,
     ) -> Self {
         let rows: Vec<_> = weights.iter().flat_map(|weight| weight.chunks(inputs)).collect();
-        let weights = if int8 {
-            Weights::Int8(Arc::new(Quantized::new(&rows, &bias, inputs)))
-        } else if let Some(forward) = bf16.then(|| Rounded::from_columns(&rows, inputs)).flatten() {
+        let bf16 = || backend.is_cpu_bf16().then(|| Rounded::from_columns(&rows, inputs)).flatten();
+        let weights = if int8 || backend.rounds(inputs) {
+            let rounding = if int8 { Rounding::Plain } else { Rounding::Rotated };
+            Weights::Int8(Arc::new(Quantized::new(&rows, &bias, inputs, rounding)))
+        } else if let Some(forward) = bf16() {
             Weights::Bf16(Arc::new(Frozen { forward, backward: OnceLock::new(), bias }))
         } else {
             let forward = Packed::from_columns(&rows, inputs);
@@ -64,11 +67,12 @@ impl CpuLinear {
             inputs.extend(parts.iter().flatten());
         }
         let keeps_sums = gelu && is_tracked(&inputs);
-        let mut values = self.product(&floats(x)?, |values| {
-            if gelu && !keeps_sums {
-                rows::gelu(values);
-            }
-        })?;
+        let finish: fn(&mut [f32]) = match &self.weights {
+            _ if !gelu || keeps_sums => |_| (),
+            Weights::Int8(layer) if layer.rounding == Rounding::Rotated => rows::rough_gelu,
+            _ => rows::gelu,
+        };
+        let mut values = self.product(&floats(x)?, finish)?;
         let chunk = rows_per_task(count, 32 * self.outputs) * self.outputs;
         let sums = keeps_sums.then(|| values.clone());
         if keeps_sums {

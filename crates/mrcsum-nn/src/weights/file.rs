@@ -170,12 +170,15 @@ pub enum Precision {
     F16,
     /// In half the space, to two digits, with the range of 32 bits.
     Bf16,
+    /// The fastest way to compute that keeps a model's quality: see [`Backend::with_precision`](crate::Backend::with_precision).
+    /// Weights are stored in 32 bits.
+    Auto,
 }
 
 impl Precision {
     pub(crate) fn dtype(self) -> DType {
         match self {
-            Self::F32 => DType::F32,
+            Self::F32 | Self::Auto => DType::F32,
             Self::F16 => DType::F16,
             Self::Bf16 => DType::BF16,
         }
@@ -193,7 +196,7 @@ pub fn write_weights(
         let tensor = tensor.to_device(&Device::Cpu).or_compute()?;
         let values = floats(&tensor).or_compute()?;
         data.push(match precision {
-            Precision::F32 => {
+            Precision::F32 | Precision::Auto => {
                 values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>()
             }
             Precision::F16 => {

@@ -107,17 +107,17 @@ impl Layers {
 /// The largest of each column of `states` within each piece: `[pieces, d]`. One gather costs far less
 /// than a maximum for each piece, whose gradient would be as large as the window.
 fn largest(states: &Tensor, pieces: &[Range<usize>]) -> Result<Tensor> {
-    let rows: Vec<Vec<f32>> = states.to_vec2()?;
-    let width = states.dim(1)?;
-    let mut winners = Vec::with_capacity(pieces.len() * width);
-    for piece in pieces {
-        let mut best = vec![(f32::NEG_INFINITY, piece.start as u32); width];
-        for token in piece.clone() {
-            for (best, &value) in best.iter_mut().zip(&rows[token]) {
-                *best = if value > best.0 { (value, token as u32) } else { *best };
+    let (values, width): (Vec<f32>, _) = (states.flatten_all()?.to_vec1()?, states.dim(1)?);
+    let (mut winners, mut best) = (vec![0; pieces.len() * width], vec![0.0; width]);
+    for (piece, winners) in pieces.iter().zip(winners.chunks_mut(width)) {
+        best.fill(f32::NEG_INFINITY);
+        for (token, row) in piece.clone().zip(values[piece.start * width..].chunks(width)) {
+            for ((best, winner), &value) in best.iter_mut().zip(&mut *winners).zip(row) {
+                // By a mask, as a branch would keep the loop from vectorizing.
+                *winner ^= (*winner ^ token as u32) & u32::from(value > *best).wrapping_neg();
+                *best = if value > *best { value } else { *best };
             }
         }
-        winners.extend(best.into_iter().map(|(_, token)| token));
     }
     states
         .contiguous()?

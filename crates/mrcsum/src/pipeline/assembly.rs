@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use mrcsum_core::{Error, ErrorKind, Progress, QueryGenerator, Remedy, Result};
 use mrcsum_encoder::{Encoders, Setup, Source};
-use mrcsum_nn::{Backend, Encoder, Params};
+use mrcsum_nn::{Backend, Encoder, Params, Precision};
 
 use super::Trained;
 use crate::QueryKind;
@@ -20,10 +20,17 @@ pub(crate) struct Assembly {
     pub(crate) query: Option<QueryKind>,
     pub(crate) int8: bool,
     pub(crate) cache: Option<PathBuf>,
-    pub(crate) backend: Backend,
+    pub(crate) backend: Option<Backend>,
+    pub(crate) reads_all: bool,
 }
 
 impl Assembly {
+    /// The one that was given, or else the CPU at its fastest.
+    pub(crate) fn backend(&self) -> Result<Backend> {
+        let precision = if self.int8 { Precision::F32 } else { Precision::Auto };
+        self.backend.clone().map_or_else(|| Backend::default().with_precision(precision), Ok)
+    }
+
     pub(crate) fn trained(&self, name: &str, progress: &dyn Progress) -> Result<Trained> {
         let mut files = ModelFiles::read(&Folder::find(name)?, &self.heads)?;
         let Design { config, needs, .. } = &mut files.design;
@@ -35,7 +42,7 @@ impl Assembly {
             (Some(encoders), Some(folder)) => Some(encoders.with_cache(folder)?),
             (encoders, _) => encoders,
         };
-        Trained::new(files, encoders, self.queries.clone(), &self.backend)
+        Trained::new(files, encoders, self)
     }
 
     pub(crate) fn source(&self, config: &EncoderConfig) -> Result<Source> {
@@ -60,7 +67,7 @@ impl Assembly {
         let params = Params::new()
             .with_file(files.weights.clone())
             .with_int8(self.int8)
-            .with_backend(&self.backend);
+            .with_backend(&self.backend()?);
         let encoders = load_encoders(&folder, &files.design, &params)?;
         config
             .check_fingerprint(encoders.fingerprint())

@@ -5,10 +5,10 @@ use mrcsum_core::{
 };
 use mrcsum_encoder::Encoders;
 use mrcsum_head::{Driver, Scored};
-use mrcsum_nn::{Backend, Params};
+use mrcsum_nn::Params;
 use mrcsum_rouge::is_non_latin;
 
-use super::Preprocessor;
+use super::{Assembly, Preprocessor};
 use crate::Uses;
 use crate::folder::{Calibration, ModelFiles};
 
@@ -18,21 +18,28 @@ pub(crate) struct Trained {
     driver: Driver,
     calibration: Calibration,
     queries: Option<Arc<dyn QueryGenerator>>,
+    skims: bool,
 }
+
+/// Low, so that the sentences in a budget of words or tokens are not underestimated.
+const WORDS_A_SENTENCE: usize = 20;
 
 impl Trained {
     pub(crate) fn new(
         files: ModelFiles,
         encoders: Option<Encoders>,
-        queries: Option<Arc<dyn QueryGenerator>>,
-        backend: &Backend,
+        assembly: &Assembly,
     ) -> Result<Self> {
         let ModelFiles { design, vocabulary, topics, weights, calibration } = files;
         let embedder = encoders.as_ref().map(Encoders::embedder);
         let preprocessor = Preprocessor { design, vocabulary, topics, embedder };
-        let driver = preprocessor
-            .driver(encoders, &Params::new().with_file(weights).with_backend(backend))?;
-        Ok(Self { preprocessor, driver, calibration, queries })
+        let driver = preprocessor.driver(
+            encoders,
+            &Params::new().with_file(weights).with_backend(&assembly.backend()?),
+        )?;
+        // A reranker's plan reads every window anyway.
+        let skims = !assembly.reads_all && preprocessor.design.needs.reranks.is_none();
+        Ok(Self { preprocessor, driver, calibration, queries: assembly.queries.clone(), skims })
     }
 
     pub(crate) fn embedder(&self) -> Option<Arc<dyn Embedder>> {
@@ -45,6 +52,17 @@ impl Trained {
             encoder: self.preprocessor.embedder.is_some(),
             query: needs.query && !needs.question,
             title: (needs.query || needs.features.is_some()) && !needs.question,
+        }
+    }
+
+    /// About how many sentences the summary will have, if the document may be skimmed for them.
+    fn wanted(&self, document: &Document, length: Length) -> Option<usize> {
+        match length {
+            _ if !self.skims => None,
+            Length::Auto => Some(self.preprocessor.design.config.selection.max_sentences),
+            Length::Words(count) | Length::Tokens(count) => Some(count / WORDS_A_SENTENCE),
+            // A threshold asks for every sentence that reaches it.
+            length => length.sentences_of(document.sentences().len()),
         }
     }
 
@@ -81,12 +99,20 @@ impl Summarizer for Trained {
             _ => self.preprocessor.written_query(document)?,
         };
         let prepared = self.preprocessor.prepare(document, written)?;
-        let scored =
-            self.driver.score(&self.preprocessor.reading(document, &prepared), progress)?;
-        let doubt = self.doubt(document, &scored);
+        let mut reading = self.preprocessor.reading(document, &prepared);
+        if let Some(sentences) = self.wanted(document, length) {
+            reading = reading.with_skimming(sentences);
+        }
+        let scored = self.driver.score(&reading, progress)?;
+        let (doubt, all) = (self.doubt(document, &scored), scored.scores.len());
+        let skimmed = (scored.unread > 0).then(|| {
+            let read = all - scored.unread;
+            format!("the text is very long, so only the most promising {read} of its {all} sentences were read")
+        });
         let mut summary = (self.preprocessor)
             .select(document, &prepared, &scored.scores, length, self.calibration)?
-            .with_warnings(scored.warnings.into_iter().chain(doubt));
+            .with_unread(scored.unread)
+            .with_warnings(scored.warnings.into_iter().chain(doubt).chain(skimmed));
         if self.preprocessor.design.needs.query {
             summary = summary.with_query(prepared.query.text());
         }

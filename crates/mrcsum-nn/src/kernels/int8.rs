@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::integer_tile::{self, BYTE_OFFSET, COLUMNS, PANELS, ROWS, Words};
+use super::integer_tile::{self, BYTE_OFFSET, COLUMNS, PANELS, Words};
 use super::simd::{Dots, ROUND, dots, fma, lanes, vectorized};
 
 /// The bytes in a word.
@@ -87,7 +87,12 @@ impl Quantized {
     fn multiply(&self, x: &[f32], out: &mut [f32], finish: &impl Fn(&mut [f32])) {
         let (quads, count) = (self.inputs.div_ceil(QUAD), x.len() / self.inputs);
         let (mut bytes, mut buffer) = (vec![[0; QUAD]; quads], vec![0.0; self.inputs]);
-        let mut codes = Vec::with_capacity(count.next_multiple_of(ROWS) * quads);
+        let (product, strip) = integer_tile::for_bytes(quads, self.panels.len());
+        let size = count.next_multiple_of(strip) * quads;
+        // AMX loads a row at half the speed unless it starts on a cache line.
+        let mut codes: Vec<i32> = Vec::with_capacity(COLUMNS + size);
+        let start = codes.as_ptr().align_offset(align_of::<Words>()) % COLUMNS;
+        codes.resize(start, 0);
         let quantize = |row| {
             let row = self.rounding.prepare(row, &mut buffer);
             let range = quantize_row(row, bytes.as_flattened_mut());
@@ -95,17 +100,17 @@ impl Quantized {
             range
         };
         let ranges: Vec<(f32, f32)> = x.chunks(self.inputs).map(quantize).collect();
-        codes.resize(count.next_multiple_of(ROWS) * quads, 0);
+        codes.resize(start + size, 0);
 
         let group = (CACHED_LINES / quads).max(1).next_multiple_of(PANELS);
-        let mut sums = vec![Words::default(); ROWS * group.min(self.panels.len())];
+        let mut sums = vec![Words::default(); strip * group.min(self.panels.len())];
         let groups = self.lines.chunks(group * quads).zip(self.panels.chunks(group));
         for (index, (lines, panels)) in groups.enumerate() {
-            let (first, sums) = (index * group * COLUMNS, &mut sums[..ROWS * panels.len()]);
+            let (first, sums) = (index * group * COLUMNS, &mut sums[..strip * panels.len()]);
             let columns = first..self.outputs.min(first + group * COLUMNS);
-            let strips = codes.chunks(ROWS * quads).zip(out.chunks_mut(ROWS * self.outputs));
-            for ((codes, out), ranges) in strips.zip(ranges.chunks(ROWS)) {
-                integer_tile::multiply::<false>(codes, lines, sums);
+            let strips = codes[start..].chunks(strip * quads).zip(out.chunks_mut(strip * self.outputs));
+            for ((codes, out), ranges) in strips.zip(ranges.chunks(strip)) {
+                product(codes, lines, sums);
                 let rows = sums.chunks(panels.len()).zip(out.chunks_mut(self.outputs));
                 for ((sums, out), &range) in rows.zip(ranges) {
                     scale_sums(sums, panels, range, &mut out[columns.clone()]);

@@ -57,6 +57,19 @@ pub(super) fn multiply<const SHORTS: bool>(a: &[i32], b: &[Words], out: &mut [Wo
     }
 }
 
+/// As [`multiply`].
+type Multiply = fn(&[i32], &[Words], &mut [Words]);
+
+/// The fastest product of bytes for an even part of these panels, and the rows that it takes.
+#[allow(unused_variables, reason = "only one target has a choice")]
+pub(super) fn for_bytes(depth: usize, panels: usize) -> (Multiply, usize) {
+    #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+    if super::amx::takes(depth, panels) {
+        return (super::amx::multiply, super::amx::ROWS);
+    }
+    (multiply::<false>, ROWS)
+}
+
 /// Takes `a`, `b`, their depth, `out` and the distance between its rows.
 type Tile = unsafe fn(&[i32], &[Words], usize, &mut [Words], usize);
 
@@ -171,15 +184,17 @@ mod tests {
             };
             let most = if SHORTS { 4095 } else { dots().largest_weight() as i32 };
             let left = if SHORTS { [-most, most] } else { [128, 255] };
-            let a = Vec::from_iter((0..ROWS * depth).map(|at| word(at, left)));
+            let (product, rows): (Multiply, _) =
+                if SHORTS { (multiply::<true>, ROWS) } else { for_bytes(depth, panels) };
+            let a = Vec::from_iter((0..rows * depth).map(|at| word(at, left)));
             let line = |line| {
                 Words(std::array::from_fn(|at| word(999 + line * COLUMNS + at, [-most, most])))
             };
             let (b, mut found) = (
                 Vec::from_iter((0..panels * depth).map(line)),
-                vec![Words::default(); ROWS * panels],
+                vec![Words::default(); rows * panels],
             );
-            multiply::<SHORTS>(&a, &b, &mut found);
+            product(&a, &b, &mut found);
             for (at, found) in found.iter().enumerate() {
                 let mut expected = [Words::default()];
                 portable::<SHORTS>(
@@ -192,7 +207,7 @@ mod tests {
                 assert_eq!(found.0, expected[0].0);
             }
         }
-        for (depth, panels) in [(1, 1), (16, 2), (7, 7), (33, 9)] {
+        for (depth, panels) in [(1, 1), (16, 2), (7, 7), (33, 9), (48, 6)] {
             check::<false>(depth, panels);
             check::<true>(depth, panels);
         }

@@ -1,5 +1,7 @@
 //! Arithmetic on slices. Nothing here knows about tensors.
 
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod amx;
 pub(crate) mod attention;
 mod attention16;
 pub(crate) mod bf16;

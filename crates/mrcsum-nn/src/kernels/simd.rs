@@ -2,7 +2,8 @@
 
 /// The widest vectors to use, in bits: 512 for AVX-512, 256 for AVX2 with FMA, or else 0.
 ///
-/// `MRCSUM_SIMD` lowers it to `avxvnni`, `avx2` or `portable`, so that every path can be tested here.
+/// `MRCSUM_SIMD` lowers it to `avx512` (without AMX), `avxvnni`, `avx2` or `portable`, so that every
+/// path can be tested here.
 #[cfg(target_arch = "x86_64")]
 pub(crate) fn vector_bits() -> usize {
     static FOUND: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| {
@@ -23,7 +24,7 @@ pub(crate) fn has_avx2() -> bool {
     vector_bits() >= 256
 }
 
-fn ceiling() -> String {
+pub(super) fn ceiling() -> String {
     std::env::var("MRCSUM_SIMD").unwrap_or_default()
 }
 

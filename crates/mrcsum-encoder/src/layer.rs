@@ -48,7 +48,7 @@ impl Layer {
         let attended =
             self.attention_output.forward(&self.attention.forward(x, attention, pass.at(0))?)?;
         let x = self.attention_norm.forward(&attended, x, self.dropout, pass.at(1))?;
-        let transformed = self.output.forward(&self.intermediate.forward_gelu(&x)?)?;
+        let transformed = self.intermediate.feed_forward(&x, &self.output)?;
         self.output_norm.forward(&transformed, &x, self.dropout, pass.at(2))
     }
 }

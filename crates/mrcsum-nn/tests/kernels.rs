@@ -188,6 +188,18 @@ proptest! {
         prop_assert_eq!(&alone[..], &auto[(rows - 1) * outputs..]);
     }
 
+    /// A width of 128 fits every kernel. Weights of one sign make the largest sums.
+    #[test]
+    fn two_layers_in_one_step_equal_each_in_turn(rows in 1..150usize, width in prop_oneof![Just(128usize), 128..200usize], inner in prop_oneof![Just(256usize), 128..300usize], init in prop_oneof![Just(Init::Normal(0.1)), Just(Init::Constant(0.1))]) {
+        let params = trainable().with_trainable(false);
+        let x = random(&params, "x", &[rows, width]).abs().unwrap();
+        let layers = |params: &Params| [(0, width, inner), (1, inner, width)].map(|(name, inputs, outputs)| Linear::fused(&[params.scope(name)], inputs, outputs, init).unwrap());
+        let ([first, second], exact) = (layers(&params.clone().with_backend(&fastest())), layers(&params));
+        let chained = values(&first.feed_forward(&x, &second).unwrap());
+        prop_assert_eq!(&chained, &values(&second.forward(&first.forward_gelu(&x).unwrap()).unwrap()));
+        prop_assert!(relative_error(&chained, &values(&exact[0].feed_forward(&x, &exact[1]).unwrap())) < 0.05);
+    }
+
     /// Flat weights over values of one sign make the largest sums, and sharp ones the largest scores.
     #[test]
     fn auto_attention_is_near_f32(lengths in prop::collection::vec(prop_oneof![4 => 1..140usize, 1 => 1020..1030usize], 1..3), heads in prop_oneof![Just(2usize), Just(4)], size in prop_oneof![Just(1e-3), Just(1.0), Just(3.0)], shift in 0..3) {

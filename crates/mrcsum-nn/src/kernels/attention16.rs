@@ -136,14 +136,19 @@ vectorized! {
             let series = fma::<FMA>(rest, 0.238_429 * LARGEST_WEIGHT, 0.703_448 * LARGEST_WEIGHT);
             fma::<FMA>(rest, series, 1.000_443 * LARGEST_WEIGHT) * f32::from_bits(whole.to_bits() << 23)
         }
-        let (lines, mut totals) = (scores.len() / ROWS, [0.0; ROWS]);
-        let rows = scores.chunks(lines).zip(weights.as_chunks_mut().0.chunks_mut(lines / 2));
-        for ((scores, weights), total) in rows.zip(&mut totals) {
+        // Each step takes all rows in turn, so that one row's reduction need not wait for its loop.
+        let lines = scores.len() / ROWS;
+        let (mut tops, mut sums) = ([[0.0; COLUMNS]; ROWS], [[0.0; COLUMNS]; ROWS]);
+        for (scores, top) in scores.chunks(lines).zip(&mut tops) {
             let mut most = scores[0].0;
-            for line in scores {
-                most = lanes!(|at| most[at].max(line.0[at]));
+            for [low, high] in scores.as_chunks().0 {
+                most = lanes!(|at| most[at].max(low.0[at].max(high.0[at])));
             }
-            let most = std::hint::black_box(most).into_iter().fold(i32::MIN, i32::max) as f32;
+            *top = lanes!(|at| most[at] as f32);
+        }
+        let tops = joined(tops, larger);
+        let rows = scores.chunks(lines).zip(weights.as_chunks_mut().0.chunks_mut(lines / 2));
+        for (((scores, weights), most), total) in rows.zip(tops).zip(&mut sums) {
             let mut sums = [0.0; COLUMNS];
             for ([low, high], words) in scores.as_chunks().0.iter().zip(weights) {
                 let low: Lanes = lanes!(|at| weight::<FMA>(low.0[at], scale, most));
@@ -151,13 +156,30 @@ vectorized! {
                 sums = lanes!(|at| sums[at] + (low[at] + high[at]));
                 *words = paired(lanes!(|at| low[at] + ROUND), lanes!(|at| high[at] + ROUND));
             }
-            let sums = std::hint::black_box(sums);
-            let four: [f32; 4] = std::array::from_fn(|at| (sums[at] + sums[at + 4]) + (sums[at + 8] + sums[at + 12]));
-            let padding = (lines * COLUMNS - count) as f32 * weight::<FMA>(scores[0].0[0], scale, most);
-            *total = (four[0] + four[2]) + (four[1] + four[3]) - padding;
+            *total = sums;
+        }
+        let (mut totals, padding) = (joined(sums, |a, b| a + b), (lines * COLUMNS - count) as f32);
+        for (row, total) in totals.iter_mut().enumerate() {
+            *total -= padding * weight::<FMA>(scores[row * lines].0[0], scale, tops[row]);
         }
         totals
     }
+}
+
+/// Each row's lanes joined into one, by halves.
+#[inline(always)]
+fn joined(rows: [Lanes; ROWS], join: impl Fn(f32, f32) -> f32) -> [f32; ROWS] {
+    let (mut fours, mut ones) = ([[0.0; 4]; ROWS], [0.0; ROWS]);
+    for (row, four) in std::hint::black_box(&rows).iter().zip(&mut fours) {
+        std::hint::black_box(());
+        for at in 0..4 {
+            four[at] = join(join(row[at], row[at + 4]), join(row[at + 8], row[at + 12]));
+        }
+    }
+    for (four, one) in std::hint::black_box(&fours).iter().zip(&mut ones) {
+        *one = join(join(four[0], four[2]), join(four[1], four[3]));
+    }
+    ones
 }
 
 vectorized! {

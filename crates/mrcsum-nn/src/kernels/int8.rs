@@ -5,13 +5,17 @@
 
 use rayon::prelude::*;
 
-use super::integer_tile::{self, BYTE_OFFSET, COLUMNS, PANELS, Words};
+use super::integer_tile::{self, BYTE_OFFSET, COLUMNS, NARROW_SUM, PANELS, Product, Words};
 use super::simd::{Dots, ROUND, dots, fma, lanes, vectorized};
 
 /// The bytes in a word.
 const QUAD: usize = 4;
 /// The lines of weights that stay in the second-level cache while all rows pass by.
 const CACHED_LINES: usize = 3072;
+/// The lines of sums that stay in the first-level cache until they are scaled.
+const CACHED_SUMS: usize = 192;
+/// The least rows that pass through two layers together.
+const CHAINED_ROWS: usize = 32;
 /// The inputs that are rotated together.
 const GROUP: usize = 2 * COLUMNS;
 /// For each bit of a lane's number, -1 where it is set.
@@ -40,6 +44,7 @@ pub(crate) struct Quantized {
     panels: Vec<Panel>,
     inputs: usize,
     outputs: usize,
+    kernel: Product,
     pub(crate) rounding: Rounding,
 }
 
@@ -61,54 +66,79 @@ impl Quantized {
         let (mut codes, mut buffer) = (vec![[0; QUAD]; quads], vec![0.0; inputs]);
         let largest =
             if rounding == Rounding::Plain { Dots::Avx2 } else { dots() }.largest_weight();
+        let is_narrow = rounding == Rounding::Rotated && integer_tile::prefers_narrow(quads);
         for (output, (weights, &bias)) in weights.iter().zip(bias).enumerate() {
             let (panel, column) = (&mut panels[output / COLUMNS], output % COLUMNS);
             let weights = rounding.prepare(weights, &mut buffer);
+            let step = if is_narrow { narrow_step(weights) } else { step(weights, largest) };
             (panel.scales[column], panel.totals[column]) =
-                quantize_weights(weights, largest, codes.as_flattened_mut());
+                quantize_weights(weights, step, codes.as_flattened_mut());
             panel.bias[column] = bias;
             for (line, quad) in lines[output / COLUMNS * quads..].iter_mut().zip(&codes) {
-                line.0[column] = i32::from_le_bytes(*quad);
+                line.0[column] = i32::from_ne_bytes(*quad);
             }
         }
-        Self { lines, panels, inputs, outputs: weights.len(), rounding }
+        let kernel = integer_tile::for_bytes(quads, count, is_narrow);
+        Self { lines, panels, inputs, outputs: weights.len(), kernel, rounding }
     }
 
     /// `x Wᵀ + b` on all threads. `finish` sees each part of it while that is in the cache.
     pub(crate) fn product(&self, x: &[f32], finish: impl Fn(&mut [f32]) + Sync) -> Vec<f32> {
+        self.in_tasks(x, self.outputs, |x, out| {
+            self.multiply(x, out, &finish, &mut Room::default())
+        })
+    }
+
+    /// `next`'s product with this one's, a few rows at a time, which never leave the cache.
+    pub(crate) fn chained(&self, x: &[f32], finish: fn(&mut [f32]), next: &Self) -> Vec<f32> {
+        let rows = CHAINED_ROWS.next_multiple_of(self.kernel.1);
+        self.in_tasks(x, next.outputs, |x, out| {
+            let (mut between, mut room) = (vec![0.0; rows * self.outputs], Room::default());
+            for (x, out) in x.chunks(rows * self.inputs).zip(out.chunks_mut(rows * next.outputs)) {
+                let between = &mut between[..x.len() / self.inputs * self.outputs];
+                self.multiply(x, between, &finish, &mut room);
+                next.multiply(between, out, &|_| (), &mut room);
+            }
+        })
+    }
+
+    /// Rows of `width`, which `fill` makes from a share of those of `x`.
+    fn in_tasks(
+        &self,
+        x: &[f32],
+        width: usize,
+        fill: impl Fn(&[f32], &mut [f32]) + Sync,
+    ) -> Vec<f32> {
         let count = x.len() / self.inputs;
         let rows = super::rows_per_task(count, self.inputs * self.outputs / QUAD);
-        let mut out = vec![0.0; count * self.outputs];
-        let tasks = out.par_chunks_mut(rows * self.outputs).zip(x.par_chunks(rows * self.inputs));
-        tasks.for_each(|(out, x)| self.multiply(x, out, &finish));
+        let rows = rows.next_multiple_of(self.kernel.1);
+        let mut out = vec![0.0; count * width];
+        let tasks = out.par_chunks_mut(rows * width).zip(x.par_chunks(rows * self.inputs));
+        tasks.for_each(|(out, x)| fill(x, out));
         out
     }
 
-    fn multiply(&self, x: &[f32], out: &mut [f32], finish: &impl Fn(&mut [f32])) {
+    fn multiply(&self, x: &[f32], out: &mut [f32], finish: &impl Fn(&mut [f32]), room: &mut Room) {
         let (quads, count) = (self.inputs.div_ceil(QUAD), x.len() / self.inputs);
-        let (mut bytes, mut buffer) = (vec![[0; QUAD]; quads], vec![0.0; self.inputs]);
-        let (product, strip) = integer_tile::for_bytes(quads, self.panels.len());
+        let (product, strip) = self.kernel;
         let size = count.next_multiple_of(strip) * quads;
         // AMX loads a row at half the speed unless it starts on a cache line.
-        let mut codes: Vec<i32> = Vec::with_capacity(COLUMNS + size);
+        let codes = at_least(&mut room.codes, COLUMNS + size);
         let start = codes.as_ptr().align_offset(align_of::<Words>()) % COLUMNS;
-        codes.resize(start, 0);
-        let quantize = |row| {
-            let row = self.rounding.prepare(row, &mut buffer);
-            let range = quantize_row(row, bytes.as_flattened_mut());
-            codes.extend(bytes.iter().map(|&quad| i32::from_le_bytes(quad)));
-            range
+        let (codes, buffer) = (&mut codes[start..][..size], at_least(&mut room.row, self.inputs));
+        let quantize = |(row, codes)| {
+            quantize_row(self.rounding.prepare(row, buffer), bytemuck::cast_slice_mut(codes))
         };
-        let ranges: Vec<(f32, f32)> = x.chunks(self.inputs).map(quantize).collect();
-        codes.resize(start + size, 0);
+        let ranges =
+            Vec::from_iter(x.chunks(self.inputs).zip(codes.chunks_mut(quads)).map(quantize));
 
-        let group = (CACHED_LINES / quads).max(1).next_multiple_of(PANELS);
-        let mut sums = vec![Words::default(); strip * group.min(self.panels.len())];
+        let group = (CACHED_LINES / quads).clamp(1, CACHED_SUMS / strip).next_multiple_of(PANELS);
         let groups = self.lines.chunks(group * quads).zip(self.panels.chunks(group));
         for (index, (lines, panels)) in groups.enumerate() {
-            let (first, sums) = (index * group * COLUMNS, &mut sums[..strip * panels.len()]);
+            let (first, sums) =
+                (index * group * COLUMNS, at_least(&mut room.sums, strip * panels.len()));
             let columns = first..self.outputs.min(first + group * COLUMNS);
-            let strips = codes[start..].chunks(strip * quads).zip(out.chunks_mut(strip * self.outputs));
+            let strips = codes.chunks(strip * quads).zip(out.chunks_mut(strip * self.outputs));
             for ((codes, out), ranges) in strips.zip(ranges.chunks(strip)) {
                 product(codes, lines, sums);
                 let rows = sums.chunks(panels.len()).zip(out.chunks_mut(self.outputs));
@@ -119,6 +149,19 @@ impl Quantized {
             }
         }
     }
+}
+
+/// A task's buffers. Stale codes reach only the sums of padding rows, or meet weights of 0.
+#[derive(Default)]
+struct Room {
+    row: Vec<f32>,
+    codes: Vec<i32>,
+    sums: Vec<Words>,
+}
+
+fn at_least<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) -> &mut [T] {
+    buffer.resize(length.max(buffer.len()), T::default());
+    &mut buffer[..length]
 }
 
 impl Rounding {
@@ -159,10 +202,29 @@ vectorized! {
 }
 
 vectorized! {
-    /// Returns the step between codes, and their sum.
-    fn quantize_weights<FMA>(weights: &[f32], largest: f32, codes: &mut [u8]) -> (f32, f32) {
+    /// The step between codes of up to `largest`.
+    fn step<FMA>(weights: &[f32], largest: f32) -> f32 {
         let (low, high) = super::rows::extremes(weights);
-        let step = (high.max(-low) / largest).max(f32::MIN_POSITIVE);
+        high.max(-low) / largest
+    }
+}
+
+/// The step that makes the codes [narrow](integer_tile::prefers_narrow). Rounding can add 2 to a sum.
+fn narrow_step(weights: &[f32]) -> f32 {
+    let sums = weights.chunks(2 * QUAD).flat_map(|words| {
+        [[0, 1, 4, 5], [2, 3, 6, 7]].map(|four| {
+            let four = four.map(|at| words.get(at).copied().unwrap_or(0.0));
+            (four.iter().map(|weight| weight.abs()).sum::<f32>() + four.iter().sum::<f32>().abs())
+                / 2.0
+        })
+    });
+    sums.fold(0.0, super::rows::larger) / (NARROW_SUM - 2.0)
+}
+
+vectorized! {
+    /// Returns the step between codes, and their sum.
+    fn quantize_weights<FMA>(weights: &[f32], step: f32, codes: &mut [u8]) -> (f32, f32) {
+        let step = step.max(f32::MIN_POSITIVE);
         let inverse = step.recip();
         for (code, &weight) in codes.iter_mut().zip(weights) {
             *code = fma::<FMA>(weight, inverse, ROUND).to_bits() as u8;

@@ -57,18 +57,32 @@ pub(super) fn multiply<const SHORTS: bool>(a: &[i32], b: &[Words], out: &mut [Wo
     }
 }
 
-/// As [`multiply`].
-type Multiply = fn(&[i32], &[Words], &mut [Words]);
+/// A product of bytes, as [`multiply`], and the rows that it takes.
+pub(super) type Product = (fn(&[i32], &[Words], &mut [Words]), usize);
 
-/// The fastest product of bytes for an even part of these panels, and the rows that it takes.
-#[allow(unused_variables, reason = "only one target has a choice")]
-pub(super) fn for_bytes(depth: usize, panels: usize) -> (Multiply, usize) {
+/// The fastest for any even number of these panels. `is_narrow` vouches for the weights' sums.
+#[allow(unused_variables, reason = "only x86 has a choice")]
+pub(super) fn for_bytes(depth: usize, panels: usize, is_narrow: bool) -> Product {
     #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
     if super::amx::takes(depth, panels) {
         return (super::amx::multiply, super::amx::ROWS);
     }
+    #[cfg(target_arch = "x86_64")]
+    if is_narrow && prefers_narrow(depth) {
+        // SAFETY: only a CPU with AVX2 prefers this.
+        return (|a, b, out| unsafe { x86::narrow(a, b, out) }, ROWS);
+    }
     (multiply::<false>, ROWS)
 }
+
+/// Whether the product gains by narrow weights. In each two words of those, the four in the low halves
+/// add up to at most [`NARROW_SUM`] in either sign, and so do the four in the high halves.
+pub(super) fn prefers_narrow(depth: usize) -> bool {
+    dots() == Dots::Avx2 && depth.is_multiple_of(2)
+}
+
+/// 255 times this fits 16 bits.
+pub(super) const NARROW_SUM: f32 = 128.0;
 
 /// Takes `a`, `b`, their depth, `out` and the distance between its rows.
 type Tile = unsafe fn(&[i32], &[Words], usize, &mut [Words], usize);
@@ -130,8 +144,9 @@ macro_rules! tile {
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use std::arch::x86_64::*;
+    use std::mem::transmute;
 
-    use super::Words;
+    use super::{ROWS, Words};
 
     tile!(avx512_vnni<SHORTS>, "avx512f,avx512vnni", __m512i, _mm512_set1_epi32, |sum, a, b| {
         if SHORTS { _mm512_dpwssd_epi32(sum, a, b) } else { _mm512_dpbusd_epi32(sum, a, b) }
@@ -146,6 +161,41 @@ mod x86 {
             if SHORTS { (a, b) } else { (_mm256_maddubs_epi16(a, b), _mm256_set1_epi16(1)) };
         _mm256_add_epi32(sum, _mm256_madd_epi16(a, b))
     });
+
+    /// Adds the products of two words while they are in 16 bits, which saves an instruction in six.
+    #[target_feature(enable = "avx2")]
+    pub(super) fn narrow(a: &[i32], b: &[Words], out: &mut [Words]) {
+        // SAFETY: both are 64 bytes of integers.
+        let halves = |line| unsafe { transmute::<Words, [__m256i; 2]>(line) };
+        let (depth, panels) = (a.len() / ROWS, out.len() / ROWS);
+        let rows: [&[[i32; 2]]; ROWS] =
+            std::array::from_fn(|row| a[row * depth..][..depth].as_chunks().0);
+        for (panel, lines) in b.chunks(depth).enumerate() {
+            for first in [0, ROWS / 2] {
+                let mut sums = [[_mm256_setzero_si256(); 2]; ROWS / 2];
+                let words = rows[first].iter().zip(rows[first + 1]).zip(rows[first + 2]);
+                for ([b0, b1], ((x, y), z)) in lines.as_chunks().0.iter().zip(words) {
+                    for (sums, a) in sums.iter_mut().zip([x, y, z]) {
+                        for (half, sum) in sums.iter_mut().enumerate() {
+                            let fours = _mm256_add_epi16(
+                                _mm256_maddubs_epi16(_mm256_set1_epi32(a[0]), halves(*b0)[half]),
+                                _mm256_maddubs_epi16(_mm256_set1_epi32(a[1]), halves(*b1)[half]),
+                            );
+                            *sum = _mm256_add_epi32(
+                                *sum,
+                                _mm256_madd_epi16(fours, _mm256_set1_epi16(1)),
+                            );
+                        }
+                    }
+                }
+                for row in 0..ROWS / 2 {
+                    // SAFETY: as above.
+                    out[(first + row) * panels + panel] =
+                        unsafe { transmute::<[__m256i; 2], Words>(sums[row]) };
+                }
+            }
+        }
+    }
 }
 
 #[cfg(target_arch = "aarch64")]
@@ -174,7 +224,7 @@ mod tests {
 
     #[test]
     fn this_cpus_tiles_give_the_sums_of_plain_loops() {
-        fn check<const SHORTS: bool>(depth: usize, panels: usize) {
+        fn check<const SHORTS: bool>(depth: usize, panels: usize, is_narrow: bool) {
             // The ends of each range are what could overflow.
             let word = |seed: usize, ends: [i32; 2]| {
                 let (bits, terms) = if SHORTS { (16, 2) } else { (8, 4) };
@@ -182,10 +232,11 @@ mod tests {
                     |at: usize| [ends[0], ends[1], 1, 0][mix((4 * seed + at) as u64) as usize % 4];
                 (0..terms).map(|at| (term(at) & ((1 << bits) - 1)) << (bits * at)).sum::<i32>()
             };
-            let most = if SHORTS { 4095 } else { dots().largest_weight() as i32 };
+            let most = if is_narrow { NARROW_SUM / 4.0 } else { dots().largest_weight() };
+            let most = if SHORTS { 4095 } else { most as i32 };
             let left = if SHORTS { [-most, most] } else { [128, 255] };
-            let (product, rows): (Multiply, _) =
-                if SHORTS { (multiply::<true>, ROWS) } else { for_bytes(depth, panels) };
+            let (product, rows): Product =
+                if SHORTS { (multiply::<true>, ROWS) } else { for_bytes(depth, panels, is_narrow) };
             let a = Vec::from_iter((0..rows * depth).map(|at| word(at, left)));
             let line = |line| {
                 Words(std::array::from_fn(|at| word(999 + line * COLUMNS + at, [-most, most])))
@@ -208,8 +259,9 @@ mod tests {
             }
         }
         for (depth, panels) in [(1, 1), (16, 2), (7, 7), (33, 9), (48, 6)] {
-            check::<false>(depth, panels);
-            check::<true>(depth, panels);
+            check::<false>(depth, panels, false);
+            check::<false>(depth, panels, prefers_narrow(depth));
+            check::<true>(depth, panels, false);
         }
     }
 }

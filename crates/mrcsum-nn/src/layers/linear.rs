@@ -108,6 +108,19 @@ impl Linear {
         self.apply(x, true)
     }
 
+    /// [`Linear::forward_gelu`] and then `next`, in one step where that is faster.
+    #[doc(hidden)]
+    pub fn feed_forward(&self, x: &Tensor, next: &Self) -> Result<Tensor> {
+        if let (Weights::Cpu(first), Weights::Cpu(second)) = (&self.weights, &next.weights)
+            && self.updates.is_empty()
+            && next.updates.is_empty()
+            && let Some(out) = first.chained(x, second)?
+        {
+            return Ok(out);
+        }
+        next.forward(&self.forward_gelu(x)?)
+    }
+
     fn apply(&self, x: &Tensor, activates: bool) -> Result<Tensor> {
         super::rows_of(x, self.inputs, "a linear layer")?;
         if self.updates.is_empty() {

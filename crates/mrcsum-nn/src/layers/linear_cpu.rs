@@ -67,11 +67,7 @@ impl CpuLinear {
             inputs.extend(parts.iter().flatten());
         }
         let keeps_sums = gelu && is_tracked(&inputs);
-        let finish: fn(&mut [f32]) = match &self.weights {
-            _ if !gelu || keeps_sums => |_| (),
-            Weights::Int8(layer) if layer.rounding == Rounding::Rotated => rows::rough_gelu,
-            _ => rows::gelu,
-        };
+        let finish = if gelu && !keeps_sums { self.gelu() } else { |_: &mut [f32]| () };
         let mut values = self.product(&floats(x)?, finish)?;
         let chunk = rows_per_task(count, 32 * self.outputs) * self.outputs;
         let sums = keeps_sums.then(|| values.clone());
@@ -86,6 +82,27 @@ impl CpuLinear {
             pairs.for_each(|(gradient, sums)| rows::gelu_backward(gradient, sums));
             layer.backward(&inputs[0], &gradient)
         })
+    }
+
+    /// This layer, GELU and `next`, if both are in int8 and no gradient has to pass.
+    pub(super) fn chained(&self, x: &Tensor, next: &Self) -> Result<Option<Tensor>> {
+        let count = super::rows_of(x, self.inputs, "a linear layer")?;
+        match (&self.weights, &next.weights) {
+            (Weights::Int8(first), Weights::Int8(second))
+                if self.outputs == next.inputs && !x.track_op() =>
+            {
+                let values = first.chained(&floats(x)?, self.gelu(), second);
+                Tensor::from_vec(values, (count, next.outputs), x.device()).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn gelu(&self) -> fn(&mut [f32]) {
+        match &self.weights {
+            Weights::Int8(layer) if layer.rounding == Rounding::Rotated => rows::rough_gelu,
+            _ => rows::gelu,
+        }
     }
 
     fn product(&self, x: &[f32], finish: impl Fn(&mut [f32]) + Sync) -> Result<Vec<f32>> {

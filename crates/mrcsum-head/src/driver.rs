@@ -208,7 +208,12 @@ impl Driver {
         };
         let scores = head.scores(
             &block.input,
-            &States { sentences: sentences.clone(), encode: &encode, backend },
+            &States {
+                sentences: sentences.clone(),
+                encode: &encode,
+                skips: &|place| stand_in_for(place).is_some(),
+                backend,
+            },
         )?;
         if scores.len() != sentences.len() {
             let cause =

@@ -35,8 +35,12 @@ impl<'a> Objective<'a> {
             for (index, block) in blocks.iter().enumerate() {
                 let first = firsts[losses.len()];
                 let encode = |index: usize, pass| batch.states(first + index, pass);
-                let states =
-                    States { sentences: block.layout.sentences.clone(), encode: &encode, backend };
+                let states = States {
+                    sentences: block.layout.sentences.clone(),
+                    encode: &encode,
+                    skips: &|_| false,
+                    backend,
+                };
                 let loss = head.loss(&block.input, labels, pass.at(index), &states)?;
                 losses.push((loss / blocks.len() as f64).or_compute()?);
             }

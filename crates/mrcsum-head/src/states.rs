@@ -14,6 +14,8 @@ pub struct States<'a> {
     pub(crate) sentences: Range<usize>,
     /// Those of the window at this place.
     pub(crate) encode: &'a (dyn Fn(usize, Pass) -> Result<Tensor> + Sync),
+    /// Whether the window at this place is skimmed over.
+    pub(crate) skips: &'a (dyn Fn(usize) -> bool + Sync),
     pub(crate) backend: &'a Backend,
 }
 
@@ -29,6 +31,9 @@ pub struct Encoded<'a> {
     pub window: &'a Window,
     /// `[tokens, width]`, on the head's device.
     pub states: Tensor,
+    /// The window is skimmed over and its states only stand in for its own, so a head may cut corners.
+    #[doc(hidden)]
+    pub is_skipped: bool,
     backend: &'a Backend,
 }
 
@@ -49,7 +54,8 @@ impl States<'_> {
         let one = |(index, window)| {
             let states = (self.encode)(windows.first + index, pass(index))?;
             let states = self.backend.adopt(&states).or_compute()?;
-            pool(&Encoded { index, window, states, backend: self.backend })
+            let is_skipped = (self.skips)(windows.first + index);
+            pool(&Encoded { index, window, states, is_skipped, backend: self.backend })
         };
         windows.par_iter().enumerate().map(one).collect()
     }
@@ -82,7 +88,9 @@ impl Encoded<'_> {
         ))
     }
 
-    fn means_of(&self, groups: &[Range<usize>]) -> Result<Tensor> {
+    /// The mean state of each group of tokens.
+    #[doc(hidden)]
+    pub fn means_of(&self, groups: &[Range<usize>]) -> Result<Tensor> {
         // Against a query of zeros, every token has the same weight.
         (self.states.dim(1))
             .and_then(|width| Tensor::zeros((1, width), DType::F32, self.states.device()))

@@ -49,15 +49,17 @@ impl MrcSum {
         let (mut pooled, mut tokens) = (None, Vec::new());
         if let Some((pooler, windows)) = self.head.pooler().zip(input.windows.as_ref()) {
             let topics = self.topics(input, !self.encodes_topics)?;
-            let pool = |Encoded { index, window, states, .. }: &Encoded<'_>| {
-                let mut pooled = pooler
-                    .pool(states, window.query(), topics.as_ref(), window.pieces())
-                    .or_compute()?;
-                let tokens = (self.head.token_scorer().zip(input.token_features.get(*index))).map(
-                    |(scorer, features)| {
-                        scorer.score(states, features, window.pieces(), &mut pooled)
-                    },
-                );
+            let pool = |encoded @ Encoded { index, window, states, .. }: &Encoded<'_>| {
+                let (query, pieces) = (window.query(), window.pieces());
+                let (mut pooled, states) = match encoded.is_skipped {
+                    true => Pooled::alike(encoded)?,
+                    false => (
+                        pooler.pool(states, query, topics.as_ref(), pieces).or_compute()?,
+                        states.clone(),
+                    ),
+                };
+                let tokens = (self.head.token_scorer().zip(input.token_features.get(*index)))
+                    .map(|(scorer, features)| scorer.score(&states, features, pieces, &mut pooled));
                 Ok((pooled, tokens.transpose().or_compute()?))
             };
             let each: Vec<_>;

@@ -1,7 +1,10 @@
 use std::ops::Range;
 
+use mrcsum_head::Encoded;
 use mrcsum_nn::candle::{Result, Tensor};
-use mrcsum_nn::{Backend, BiGru, Embedding, Init, Params, attentive_pool, mean_by_owner};
+use mrcsum_nn::{
+    Backend, BiGru, Embedding, Init, OrCompute, Params, attentive_pool, mean_by_owner,
+};
 
 /// Makes a vector of each sentence's tokens, weighting them by how well they match the query.
 pub struct SentencePooler {
@@ -78,6 +81,15 @@ impl SentencePooler {
 }
 
 impl Pooled {
+    /// For a window that is skimmed over: the first sentence's mean for all, and that one's states.
+    pub(crate) fn alike(encoded: &Encoded<'_>) -> mrcsum_core::Result<(Self, Tensor)> {
+        let pieces = encoded.window.pieces();
+        let mean = |group| encoded.means_of(&[group])?.repeat((pieces.len(), 1)).or_compute();
+        let (sentences, queries) = (mean(pieces[0].clone())?, mean(encoded.window.query())?);
+        let states = encoded.states.narrow(0, pieces[0].start, pieces[0].len()).or_compute()?;
+        Ok((Self { sentences, queries, tokens: None }, states))
+    }
+
     /// Joins windows. `owners` is the sentence of each of their rows, ascending from 0: a sentence
     /// that was read in pieces gets their mean.
     pub fn join(windows: &[Self], owners: &[usize]) -> Result<Self> {

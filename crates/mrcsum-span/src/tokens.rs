@@ -38,7 +38,7 @@ impl TokenScorer {
     }
 
     /// The logits, `[tokens, ORDERS]`, from one window's `states` and `features`, a row a token.
-    /// What they say of each of its `sentences` is added to `pooled`.
+    /// What they say of each of its `sentences` is added to `pooled`. Fewer states are repeated.
     pub(crate) fn score(
         &self,
         states: &Tensor,
@@ -47,7 +47,12 @@ impl TokenScorer {
         pooled: &mut Pooled,
     ) -> Result<Tensor> {
         let (states, features) = (self.backend.adopt(states)?, self.backend.adopt(features)?);
-        let hidden = gelu(&(self.states.forward(&states)? + self.features.forward(&features)?)?)?;
+        let (mut projected, count) = (self.states.forward(&states)?, features.dim(0)?);
+        if states.dim(0)? < count {
+            projected =
+                projected.repeat((count.div_ceil(states.dim(0)?), 1))?.narrow(0, 0, count)?;
+        }
+        let hidden = gelu(&(projected + self.features.forward(&features)?)?)?;
         let logits = self.output.forward(&hidden)?;
         // 10p - 1.5, which is on the scale of standardized features.
         let chances = (&logits * 0.5)?.tanh()?.affine(5.0, 3.5)?;

@@ -107,6 +107,7 @@ impl Layers {
 /// The largest of each column of `states` within each piece: `[pieces, d]`. One gather costs far less
 /// than a maximum for each piece, whose gradient would be as large as the window.
 fn largest(states: &Tensor, pieces: &[Range<usize>]) -> Result<Tensor> {
+    let states = states.narrow(0, 0, pieces.last().map_or(0, |piece| piece.end))?;
     let (values, width): (Vec<f32>, _) = (states.flatten_all()?.to_vec1()?, states.dim(1)?);
     let (mut winners, mut best) = (vec![0; pieces.len() * width], vec![0.0; width]);
     for (piece, winners) in pieces.iter().zip(winners.chunks_mut(width)) {

@@ -58,8 +58,12 @@ impl Focus {
             &input.windows,
             |index| pass.at(1 + index),
             |encoded| {
-                self.layers
-                    .pool(&encoded.states, &encoded.means()?, encoded.window.pieces())
+                let pieces = encoded.window.pieces();
+                // In a window that is skimmed over, the first piece stands for all.
+                let (own, copies) =
+                    if encoded.is_skipped { (&pieces[..1], pieces.len()) } else { (pieces, 1) };
+                (self.layers.pool(&encoded.states, &encoded.means_of(own)?, own))
+                    .and_then(|vectors| vectors.repeat((copies, 1)))
                     .or_compute()
             },
         )?;

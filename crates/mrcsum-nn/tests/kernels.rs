@@ -202,7 +202,7 @@ proptest! {
 
     /// Flat weights over values of one sign make the largest sums, and sharp ones the largest scores.
     #[test]
-    fn auto_attention_is_near_f32(lengths in prop::collection::vec(prop_oneof![4 => 1..140usize, 1 => 1020..1030usize], 1..3), heads in prop_oneof![Just(2usize), Just(4)], size in prop_oneof![Just(1e-3), Just(1.0), Just(3.0)], shift in 0..3) {
+    fn auto_attention_is_near_f32(lengths in prop::collection::vec(prop_oneof![4 => 1..140usize, 1 => 1020..1030usize], 1..3), heads in prop_oneof![Just(2usize), Just(4)], size in prop_oneof![Just(1e-3), Just(1.0), Just(3.0)], shift in 0..3u8) {
         let (params, batch) = (trainable().with_trainable(false), batch(&lengths, &[]));
         let qkv = random(&params, "qkv", &[lengths.iter().sum(), 3 * 128]).affine(size, shift.into()).unwrap();
         let [exact, auto] = [Backend::default(), fastest()].map(|backend| Attention::new(&backend, heads, 0.1, &batch).forward(&qkv, Pass::INFERENCE).unwrap());

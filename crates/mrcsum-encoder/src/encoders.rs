@@ -2,7 +2,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use mrcsum_core::{Embedder, Result};
-use mrcsum_nn::{Encoder, Params};
+use mrcsum_nn::{Encoder, Params, Precision};
 
 use crate::batched::Batched;
 use crate::cached::Cached;
@@ -57,6 +57,8 @@ impl Encoders {
         if setup.tuning != Tuning::Frozen {
             let copy = |params| shared(Arc::new(Transformer::load(folder, setup, params)?), params);
             encoders.second = second.map(copy).transpose()?;
+        }
+        if setup.tuning != Tuning::Frozen || params.backend().precision() == Precision::Auto {
             encoders.embedder = Arc::new(Pretrained::new(folder, params));
         }
         Ok(encoders)

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mrcsum_core::{Embedder, Result};
-use mrcsum_nn::Params;
+use mrcsum_nn::{Params, Precision};
 
 use crate::encoders::shared;
 use crate::{Lazy, MeanEmbedder, Transformer, Tuning};
@@ -18,7 +18,12 @@ pub(crate) struct Pretrained {
 impl Pretrained {
     /// The encoder in `folder`, computing as `params` do but with none of their weights.
     pub(crate) fn new(folder: &Path, params: &Params) -> Self {
-        let params = Params::new().with_backend(params.backend()).with_int8(params.is_int8());
+        // Callers keep and compare embeddings, so only a precision that they name may round them.
+        let backend = match params.backend() {
+            backend if backend.precision() == Precision::Auto => backend.for_head(true),
+            backend => backend.clone(),
+        };
+        let params = Params::new().with_backend(&backend).with_int8(params.is_int8());
         Self { folder: folder.into(), params, embedder: Lazy::default() }
     }
 }

@@ -49,7 +49,7 @@ fn skimming_chooses_what_reading_everything_does_and_says_what_it_passed_over() 
 
     let zeros = skimmed.sentences().iter().filter(|sentence| sentence.score() == 0.0).count();
     assert!(skimmed.unread() == zeros && zeros > 9_000, "{zeros}");
-    assert!(skimmed.warnings()[0].contains("of its 12000 sentences"));
+    assert!(skimmed.warnings().iter().any(|one| one.contains("of its 12000 sentences")));
     let unread = |summary: &Summary| serde_json::to_value(summary).unwrap().get("unread").cloned();
     assert_eq!((unread(&skimmed), unread(&read)), (Some(zeros.into()), None));
 

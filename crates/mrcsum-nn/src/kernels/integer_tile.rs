@@ -25,31 +25,41 @@ pub(super) struct Words(pub(super) [i32; COLUMNS]);
 ///
 /// The words hold `SHORTS`, or else bytes, of which those of `b` fit [`Dots::largest_weight`].
 pub(super) fn multiply<const SHORTS: bool>(a: &[i32], b: &[Words], out: &mut [Words]) {
+    in_tiles::<SHORTS, 1>(a, b, out);
+}
+
+/// [`multiply`], in steps of `W` words. Two take [narrow](prefers_narrow) weights.
+fn in_tiles<const SHORTS: bool, const W: usize>(a: &[i32], b: &[Words], out: &mut [Words]) {
     let (depth, panels) = (a.len() / ROWS, out.len() / ROWS);
     assert!(a.len() == ROWS * depth && out.len() == ROWS * panels && b.len() == panels * depth);
+    assert!(depth.is_multiple_of(W));
     let mut panel = 0;
     while panel < panels {
         let (tile, rows, taken): (Tile, _, _) = match (dots(), panels - panel) {
             #[cfg(target_arch = "x86_64")]
             (Dots::Avx512Vnni, PANELS..) => {
-                (x86::avx512_vnni::<SHORTS, ROWS, PANELS>, ROWS, PANELS)
+                (x86::avx512_vnni::<SHORTS, 1, ROWS, PANELS>, ROWS, PANELS)
             }
             #[cfg(target_arch = "x86_64")]
-            (Dots::Avx512Vnni, 2..) => (x86::avx512_vnni::<SHORTS, ROWS, 2>, ROWS, 2),
+            (Dots::Avx512Vnni, 2..) => (x86::avx512_vnni::<SHORTS, 1, ROWS, 2>, ROWS, 2),
             #[cfg(target_arch = "x86_64")]
-            (Dots::Avx512Vnni, _) => (x86::avx512_vnni::<SHORTS, ROWS, 1>, ROWS, 1),
+            (Dots::Avx512Vnni, _) => (x86::avx512_vnni::<SHORTS, 1, ROWS, 1>, ROWS, 1),
             #[cfg(target_arch = "x86_64")]
-            (Dots::AvxVnni, _) => (x86::avx_vnni::<SHORTS, ROWS, 2>, ROWS, 1),
-            // Its products need registers of their own.
+            (Dots::AvxVnni, _) => (x86::avx_vnni::<SHORTS, 1, ROWS, 2>, ROWS, 1),
+            // Without VNNI, the products need registers of their own.
             #[cfg(target_arch = "x86_64")]
-            (Dots::Avx2, _) => (x86::avx2::<SHORTS, 3, 2>, 3, 1),
+            (Dots::Avx512Bw, 2..) => (x86::avx512_bw::<SHORTS, W, ROWS, 2>, ROWS, 2),
+            #[cfg(target_arch = "x86_64")]
+            (Dots::Avx512Bw, _) => (x86::avx512_bw::<SHORTS, W, ROWS, 1>, ROWS, 1),
+            #[cfg(target_arch = "x86_64")]
+            (Dots::Avx2, _) => (x86::avx2::<SHORTS, W, 3, 2>, 3, 1),
             #[cfg(target_arch = "aarch64")]
-            (Dots::Neon, _) if !SHORTS => (arm::neon::<SHORTS, ROWS, 4>, ROWS, 1),
+            (Dots::Neon, _) if !SHORTS => (arm::neon::<SHORTS, 1, ROWS, 4>, ROWS, 1),
             _ => (portable::<SHORTS>, 1, 1),
         };
         for row in (0..ROWS).step_by(rows) {
             let (a, b) = (&a[row * depth..], &b[panel * depth..]);
-            // SAFETY: the CPU has the tile's instructions, and the assertion above leaves `rows` rows
+            // SAFETY: the CPU has the tile's instructions, and the assertions above leave `rows` rows
             // and `taken` panels in each slice.
             unsafe { tile(a, b, depth, &mut out[row * panels + panel..], panels) };
         }
@@ -67,18 +77,14 @@ pub(super) fn for_bytes(depth: usize, panels: usize, is_narrow: bool) -> Product
     if super::amx::takes(depth, panels) {
         return (super::amx::multiply, super::amx::ROWS);
     }
-    #[cfg(target_arch = "x86_64")]
-    if is_narrow && prefers_narrow(depth) {
-        // SAFETY: only a CPU with AVX2 prefers this.
-        return (|a, b, out| unsafe { x86::narrow(a, b, out) }, ROWS);
-    }
-    (multiply::<false>, ROWS)
+    (if is_narrow { in_tiles::<false, 2> } else { multiply::<false> }, ROWS)
 }
 
 /// Whether the product gains by narrow weights. In each two words of those, the four in the low halves
-/// add up to at most [`NARROW_SUM`] in either sign, and so do the four in the high halves.
+/// add up to at most [`NARROW_SUM`] in either sign, and so do the four in the high halves. The products
+/// of two words can then be added while they are in 16 bits, which saves an instruction in six.
 pub(super) fn prefers_narrow(depth: usize) -> bool {
-    dots() == Dots::Avx2 && depth.is_multiple_of(2)
+    dots().adds_in_shorts() && depth.is_multiple_of(2)
 }
 
 /// 255 times this fits 16 bits.
@@ -102,13 +108,18 @@ fn portable<const SHORTS: bool>(a: &[i32], b: &[Words], depth: usize, out: &mut 
     out[0] = sums;
 }
 
-/// Defines a [`Tile`] of `R` rows and `V` vectors, in which `$add` adds the products of `$a` and `$b`
-/// to `$sum`.
+/// Defines a [`Tile`] of `R` rows and `V` vectors, in which `$add` adds the products of the `W` words
+/// of `$a` and `$b` to `$sum`.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 macro_rules! tile {
     ($name:ident<$shorts:ident>, $features:literal, $vector:ty, $splat:ident, |$sum:ident, $a:ident, $b:ident| $add:expr) => {
         #[target_feature(enable = $features)]
-        pub(super) unsafe fn $name<const $shorts: bool, const R: usize, const V: usize>(
+        pub(super) unsafe fn $name<
+            const $shorts: bool,
+            const W: usize,
+            const R: usize,
+            const V: usize,
+        >(
             a: &[i32],
             b: &[Words],
             depth: usize,
@@ -120,13 +131,19 @@ macro_rules! tile {
             let mut sums = [[$splat(0); V]; R];
             // SAFETY: the caller vouches for the sizes, and a line is aligned for any vector.
             unsafe {
-                for k in 0..depth {
-                    let mut line = [$splat(0); V];
-                    for (at, vector) in line.iter_mut().enumerate() {
-                        *vector = *b.add((at / IN_LINE * depth + k) * IN_LINE + at % IN_LINE);
+                for k in (0..depth / W).map(|step| step * W) {
+                    let mut line = [[$splat(0); W]; V];
+                    for (at, vectors) in line.iter_mut().enumerate() {
+                        let first = b.add((at / IN_LINE * depth + k) * IN_LINE + at % IN_LINE);
+                        for (word, vector) in vectors.iter_mut().enumerate() {
+                            *vector = *first.add(word * IN_LINE);
+                        }
                     }
                     for (row, sums) in sums.iter_mut().enumerate() {
-                        let $a = $splat(*a.add(row * depth + k));
+                        let mut $a = [$splat(0); W];
+                        for (word, vector) in $a.iter_mut().enumerate() {
+                            *vector = $splat(*a.add(row * depth + k + word));
+                        }
                         for (total, $b) in sums.iter_mut().zip(line) {
                             let $sum = *total;
                             *total = $add;
@@ -144,58 +161,36 @@ macro_rules! tile {
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use std::arch::x86_64::*;
-    use std::mem::transmute;
 
-    use super::{ROWS, Words};
+    use super::Words;
 
     tile!(avx512_vnni<SHORTS>, "avx512f,avx512vnni", __m512i, _mm512_set1_epi32, |sum, a, b| {
+        let (a, b) = (a[0], b[0]);
         if SHORTS { _mm512_dpwssd_epi32(sum, a, b) } else { _mm512_dpbusd_epi32(sum, a, b) }
     });
 
     tile!(avx_vnni<SHORTS>, "avx2,avxvnni", __m256i, _mm256_set1_epi32, |sum, a, b| {
+        let (a, b) = (a[0], b[0]);
         if SHORTS { _mm256_dpwssd_avx_epi32(sum, a, b) } else { _mm256_dpbusd_avx_epi32(sum, a, b) }
     });
 
-    tile!(avx2<SHORTS>, "avx2", __m256i, _mm256_set1_epi32, |sum, a, b| {
-        let (a, b) =
-            if SHORTS { (a, b) } else { (_mm256_maddubs_epi16(a, b), _mm256_set1_epi16(1)) };
-        _mm256_add_epi32(sum, _mm256_madd_epi16(a, b))
+    tile!(avx512_bw<SHORTS>, "avx512f,avx512bw", __m512i, _mm512_set1_epi32, |sum, a, b| {
+        let mut halves = _mm512_setzero_si512();
+        for (a, b) in a.into_iter().zip(b) {
+            halves = _mm512_add_epi16(halves, _mm512_maddubs_epi16(a, b));
+        }
+        let (a, b) = if SHORTS { (a[0], b[0]) } else { (halves, _mm512_set1_epi16(1)) };
+        _mm512_add_epi32(sum, _mm512_madd_epi16(a, b))
     });
 
-    /// Adds the products of two words while they are in 16 bits, which saves an instruction in six.
-    #[target_feature(enable = "avx2")]
-    pub(super) fn narrow(a: &[i32], b: &[Words], out: &mut [Words]) {
-        // SAFETY: both are 64 bytes of integers.
-        let halves = |line| unsafe { transmute::<Words, [__m256i; 2]>(line) };
-        let (depth, panels) = (a.len() / ROWS, out.len() / ROWS);
-        let rows: [&[[i32; 2]]; ROWS] =
-            std::array::from_fn(|row| a[row * depth..][..depth].as_chunks().0);
-        for (panel, lines) in b.chunks(depth).enumerate() {
-            for first in [0, ROWS / 2] {
-                let mut sums = [[_mm256_setzero_si256(); 2]; ROWS / 2];
-                let words = rows[first].iter().zip(rows[first + 1]).zip(rows[first + 2]);
-                for ([b0, b1], ((x, y), z)) in lines.as_chunks().0.iter().zip(words) {
-                    for (sums, a) in sums.iter_mut().zip([x, y, z]) {
-                        for (half, sum) in sums.iter_mut().enumerate() {
-                            let fours = _mm256_add_epi16(
-                                _mm256_maddubs_epi16(_mm256_set1_epi32(a[0]), halves(*b0)[half]),
-                                _mm256_maddubs_epi16(_mm256_set1_epi32(a[1]), halves(*b1)[half]),
-                            );
-                            *sum = _mm256_add_epi32(
-                                *sum,
-                                _mm256_madd_epi16(fours, _mm256_set1_epi16(1)),
-                            );
-                        }
-                    }
-                }
-                for row in 0..ROWS / 2 {
-                    // SAFETY: as above.
-                    out[(first + row) * panels + panel] =
-                        unsafe { transmute::<[__m256i; 2], Words>(sums[row]) };
-                }
-            }
+    tile!(avx2<SHORTS>, "avx2", __m256i, _mm256_set1_epi32, |sum, a, b| {
+        let mut halves = _mm256_setzero_si256();
+        for (a, b) in a.into_iter().zip(b) {
+            halves = _mm256_add_epi16(halves, _mm256_maddubs_epi16(a, b));
         }
-    }
+        let (a, b) = if SHORTS { (a[0], b[0]) } else { (halves, _mm256_set1_epi16(1)) };
+        _mm256_add_epi32(sum, _mm256_madd_epi16(a, b))
+    });
 }
 
 #[cfg(target_arch = "aarch64")]
@@ -210,7 +205,7 @@ mod arm {
         let mut sum = sum;
         asm!(
             "sdot {0:v}.4s, {1:v}.16b, {2:v}.16b",
-            inout(vreg) sum, in(vreg) a, in(vreg) b,
+            inout(vreg) sum, in(vreg) a[0], in(vreg) b[0],
             options(pure, nomem, nostack, preserves_flags),
         );
         sum

@@ -2,8 +2,8 @@
 
 /// The widest vectors to use, in bits: 512 for AVX-512, 256 for AVX2 with FMA, or else 0.
 ///
-/// `MRCSUM_SIMD` lowers it to `avx512` (without AMX), `avxvnni`, `avx2` or `portable`, so that every
-/// path can be tested here.
+/// `MRCSUM_SIMD` lowers it to `avx512` (without AMX), `avx512bw` (without VNNI), `avxvnni`, `avx2` or
+/// `portable`, so that every path can be tested here.
 #[cfg(target_arch = "x86_64")]
 pub(crate) fn vector_bits() -> usize {
     static FOUND: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| {
@@ -34,6 +34,7 @@ pub(super) fn ceiling() -> String {
 pub(crate) enum Dots {
     Portable,
     Avx2,
+    Avx512Bw,
     AvxVnni,
     Avx512Vnni,
     /// With Armv8.2's dot products.
@@ -41,9 +42,14 @@ pub(crate) enum Dots {
 }
 
 impl Dots {
-    /// AVX2 adds pairs of products of bytes in 16 bits, which 255 x 63 x 2 just fits.
+    /// Whether it adds products of bytes in 16 bits, as x86 does without VNNI.
+    pub(crate) fn adds_in_shorts(self) -> bool {
+        matches!(self, Self::Avx2 | Self::Avx512Bw)
+    }
+
+    /// 255 x 63 x 2 just fits 16 bits.
     pub(crate) fn largest_weight(self) -> f32 {
-        if self == Self::Avx2 { 63.0 } else { 127.0 }
+        if self.adds_in_shorts() { 63.0 } else { 127.0 }
     }
 
     /// Whether it multiplies 16-bit integers faster than floats.
@@ -56,8 +62,9 @@ impl Dots {
 pub(crate) fn dots() -> Dots {
     static FOUND: std::sync::LazyLock<Dots> = std::sync::LazyLock::new(|| {
         #[cfg(target_arch = "x86_64")]
-        if vector_bits() == 512 && is_x86_feature_detected!("avx512vnni") {
-            return Dots::Avx512Vnni;
+        if vector_bits() == 512 && is_x86_feature_detected!("avx512bw") {
+            let has_vnni = is_x86_feature_detected!("avx512vnni") && ceiling() != "avx512bw";
+            return if has_vnni { Dots::Avx512Vnni } else { Dots::Avx512Bw };
         } else if has_avx2() {
             let has_vnni = is_x86_feature_detected!("avxvnni") && ceiling() != "avx2";
             return if has_vnni { Dots::AvxVnni } else { Dots::Avx2 };

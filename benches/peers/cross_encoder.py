@@ -3,8 +3,8 @@
     cross_encoder.py CORPUS > scores.jsonl    its scores, in the shape of `summarize --format json`
     cross_encoder.py CORPUS --race 100        its speed against `focus` on that many questions
 
-CORPUS is JSON Lines of {id, question, sentences}. Scores are in fp32, and a race is also against int8.
-The session is loaded before its clock starts, and mrcsum's time is the whole process.
+CORPUS is JSON Lines of {id, question, sentences}. Scores are in fp32, and a race is also against
+int8. The session is loaded before its clock starts, and mrcsum's time is the whole process.
 """
 
 import argparse
@@ -97,8 +97,8 @@ def main() -> None:
         subprocess.run, command, input=b"\n".join(lines), capture_output=True, check=True
     )
     peers = {"fp32": peer, "int8": CrossEncoder(args.peer, args.threads, int8=True)}
-    works = [ours, *(partial(one.score_all, records) for one in peers.values())]
-    mine, *theirs = in_turns(3, *(partial(timed, work) for work in works))
+    works = [partial(timed, partial(one.score_all, records)) for one in peers.values()]
+    mine, *theirs = in_turns(3, partial(timed, ours), *works)
     print(f"mrcsum {len(records) / mine:.2f} questions a second")
     for name, seconds in zip(peers, theirs, strict=True):
         print(f"ONNX Runtime {name} {len(records) / seconds:.2f}, ratio {seconds / mine:.2f}")

@@ -55,7 +55,9 @@ def main() -> None:
     command = [str(RELEASE / "mrcsum"), "summarize", "--model", "news", "--threads", "2", *flags]
     ours = partial(subprocess.run, command, input=b"".join(lines), capture_output=True, check=True)
 
-    mine, *theirs = in_turns(args.runs, *(partial(timed, one) for one in [ours, *peers]))
+    mine, *theirs = in_turns(
+        args.runs, partial(timed, ours), *(partial(timed, one) for one in peers)
+    )
     print(f"mrcsum {mine:.2f} s")
     for name, seconds in zip(PEERS, theirs, strict=True):
         print(f"ONNX Runtime {name} {seconds:.2f} s, ratio {seconds / mine:.2f}")

@@ -126,7 +126,7 @@ macro_rules! tile {
             out: &mut [Words],
             stride: usize,
         ) {
-            const IN_LINE: usize = size_of::<Words>() / size_of::<$vector>();
+            let in_line = size_of::<Words>() / size_of::<$vector>();
             let (a, b) = (a.as_ptr(), b.as_ptr().cast::<$vector>());
             let mut sums = [[$splat(0); V]; R];
             // SAFETY: the caller vouches for the sizes, and a line is aligned for any vector.
@@ -134,9 +134,9 @@ macro_rules! tile {
                 for k in (0..depth / W).map(|step| step * W) {
                     let mut line = [[$splat(0); W]; V];
                     for (at, vectors) in line.iter_mut().enumerate() {
-                        let first = b.add((at / IN_LINE * depth + k) * IN_LINE + at % IN_LINE);
+                        let first = b.add((at / in_line * depth + k) * in_line + at % in_line);
                         for (word, vector) in vectors.iter_mut().enumerate() {
-                            *vector = *first.add(word * IN_LINE);
+                            *vector = *first.add(word * in_line);
                         }
                     }
                     for (row, sums) in sums.iter_mut().enumerate() {

@@ -12,7 +12,10 @@ from transformers import AutoModel, AutoTokenizer, logging
 class Peer:
     def __init__(self, folder: str, flags: list[str]) -> None:
         self.tokenizer = AutoTokenizer.from_pretrained(folder)
-        self.model = AutoModel.from_pretrained(folder).train("--train" in flags)
+        self.model = AutoModel.from_pretrained(folder)
+        if self.model.config.is_encoder_decoder:
+            self.model = self.model.get_encoder()
+        self.model.train("--train" in flags)
         if "--checkpointing" in flags:
             self.model.gradient_checkpointing_enable()
         # The fused optimizer is PyTorch's fastest on a CPU.

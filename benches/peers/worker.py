@@ -69,12 +69,12 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def in_turns(runs: int, *contenders: Callable[[], float]) -> list[float]:
+def in_turns(runs: int, *contenders: Callable[[], float], pause: float = 0.25) -> list[float]:
     """Each contender's median seconds, after one round of warm-up."""
     times: list[list[float]] = [[] for _ in contenders]
     for _ in range(runs + 1):
         for contender, own in zip(contenders, times, strict=True):
             # The thread pool of the one before spins for a while.
-            time.sleep(0.25)
+            time.sleep(pause)
             own.append(contender())
     return [statistics.median(own[1:]) for own in times]

@@ -4,11 +4,11 @@ use mrcsum_core::Result;
 use mrcsum_nn::Init;
 use serde::Deserialize;
 
-use crate::{damaged, read_json};
+use crate::{bart, damaged, read_json};
 
 pub(crate) const FILE: &str = "config.json";
 
-const ARCHITECTURES: [&str; 4] = ["bert", "roberta", "xlm-roberta", "longformer"];
+const ARCHITECTURES: [&str; 5] = ["bert", "roberta", "xlm-roberta", "longformer", "bart"];
 
 /// How transformers draws a fresh weight.
 pub(crate) const FRESH: Init = Init::Normal(0.02);
@@ -73,9 +73,17 @@ impl Config {
         Self::parse(read_json(&path)?).map_err(|cause| damaged(&path, cause))
     }
 
-    /// RoBERTa and its heirs count positions from just past the padding token's id.
+    pub(crate) fn is_bart(&self) -> bool {
+        self.model_type == "bart"
+    }
+
     pub(crate) fn first_position(&self) -> usize {
-        if self.model_type == "bert" { 0 } else { self.pad_token_id.unwrap_or(1).saturating_add(1) }
+        match self.model_type.as_str() {
+            "bert" => 0,
+            "bart" => bart::FIRST_POSITION,
+            // RoBERTa and its heirs count from just past the padding token's id.
+            _ => self.pad_token_id.unwrap_or(1).saturating_add(1),
+        }
     }
 
     pub(crate) fn max_tokens(&self) -> usize {
@@ -100,6 +108,7 @@ impl Config {
                 ARCHITECTURES.join(", ")
             ));
         }
+        let fields = if fields["model_type"] == "bart" { bart::config(&fields)? } else { fields };
         let mut config: Self = serde_json::from_value(fields).map_err(|error| error.to_string())?;
         let window = config.attention_window.take().unwrap_or(Windows::All(512));
         config.attention_window = (config.model_type == "longformer").then_some(window);

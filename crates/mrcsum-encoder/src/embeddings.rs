@@ -7,7 +7,8 @@ use crate::config::{Config, FRESH};
 pub(crate) struct Embeddings {
     words: Embedding,
     positions: Embedding,
-    segments: Embedding,
+    /// BART has none.
+    segments: Option<Embedding>,
     has_segments: bool,
     norm: LayerNorm,
     dropout: f32,
@@ -22,7 +23,9 @@ impl Embeddings {
         Ok(Self {
             words: table("word_embeddings", config.vocab_size)?,
             positions: table("position_embeddings", config.max_position_embeddings)?,
-            segments: table("token_type_embeddings", config.type_vocab_size)?,
+            segments: (config.type_vocab_size > 0)
+                .then(|| table("token_type_embeddings", config.type_vocab_size))
+                .transpose()?,
             has_segments: config.type_vocab_size > 1,
             norm: LayerNorm::new(
                 &params.scope("LayerNorm"),
@@ -42,10 +45,10 @@ impl Embeddings {
             .flat_map(|sequence| (self.first_position..).take(sequence.tokens().len()))
             .collect();
         let words = splice_vectors(self.words.forward(&tokens)?, batch)?;
-        let places = add(
-            &self.positions.forward(&positions)?,
-            &self.segments.forward(&self.segment_ids(batch))?,
-        )?;
+        let mut places = self.positions.forward(&positions)?;
+        if let Some(segments) = &self.segments {
+            places = add(&places, &segments.forward(&self.segment_ids(batch))?)?;
+        }
         dropout(&self.norm.forward(&words, &places, 0.0, pass)?, self.dropout, pass)
     }
 

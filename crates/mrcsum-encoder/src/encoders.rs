@@ -35,7 +35,7 @@ impl Encoders {
 
     /// Loads a folder in Hugging Face's layout, as the family that its `model_type` names.
     ///
-    /// BERT and its heirs load as in [`Transformer::load`]. If `setup` tunes them, a `second` set of
+    /// BERT, its heirs and BART load as in [`Transformer::load`]. If `setup` tunes them, a `second` set of
     /// weights makes a second copy. DistilBERT and ModernBERT need their Cargo features, and are
     /// always frozen, in f32 and on the CPU.
     pub fn load(

@@ -14,6 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bart;
 mod batched;
 mod cached;
 mod checkpoint;

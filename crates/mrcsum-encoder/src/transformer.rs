@@ -12,9 +12,9 @@ use crate::embeddings::Embeddings;
 use crate::layer::Layer;
 use crate::lengthen::lengthen;
 use crate::tokenizer::Tokenizer;
-use crate::{Setup, Tuning, checkpoint};
+use crate::{Setup, Tuning, bart, checkpoint};
 
-/// A BERT, RoBERTa, XLM-R or Longformer encoder, with its tokenizer.
+/// A BERT, RoBERTa, XLM-R or Longformer, or the encoder of a BART, with its tokenizer.
 pub struct Transformer {
     config: Config,
     tokenizer: Tokenizer,
@@ -43,6 +43,9 @@ impl Transformer {
         setup.validate()?;
         let mut config = Config::read(folder)?;
         let mut weights = checkpoint::open(folder)?;
+        if config.is_bart() {
+            weights = bart::renamed(weights)?;
+        }
         let base = Params::new().with_file(weights.clone());
         if let Some(size) = setup.longformer {
             weights = lengthen(&mut config, weights, size)?;
@@ -53,6 +56,7 @@ impl Transformer {
 
     /// [`Transformer::load`] with a copy of the weights of `builder`, in place of the folder's. Their
     /// names start as `embeddings.` and `encoder.` do, so pass `builder.pp("bert")` for a task's.
+    /// A BART's must have BERT's names too.
     pub fn from_var_builder(
         folder: impl AsRef<Path>,
         builder: VarBuilder<'static>,

@@ -4,6 +4,9 @@ use mrcsum_nn::{Markers, Sequence};
 
 /// One input of the encoder: `[CLS] query [SEP] sentence [SEP] sentence [SEP]`, or as in BertSum,
 /// `[CLS] sentence [SEP] [CLS] sentence [SEP]`, or as a pair, `[CLS] query [SEP] sentence sentence [SEP]`.
+///
+/// As running text it is `[CLS] sentence sentence [SEP]`, perhaps after a `[CLS] query [SEP]` that is
+/// encoded apart.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Window {
     tokens: Vec<u32>,
@@ -11,6 +14,7 @@ pub struct Window {
     globals: Vec<usize>,
     pieces: Vec<Range<usize>>,
     sentences: Vec<usize>,
+    apart: usize,
 }
 
 impl Window {
@@ -28,6 +32,11 @@ impl Window {
     /// The positions of the query. An empty query is stood for by `[CLS]`.
     pub fn query(&self) -> Range<usize> {
         self.query.clone()
+    }
+
+    /// How many of the first tokens are a sequence of their own, which the rest does not see.
+    pub fn apart(&self) -> usize {
+        self.apart
     }
 
     /// The positions of each sentence, or piece of a sentence that is too long for one window.
@@ -70,8 +79,7 @@ impl WindowPlanner {
             tokens: [&[markers.start], query, &[markers.separator]].concat(),
             query: if query.is_empty() { 0..1 } else { 1..1 + query.len() },
             globals: (0..=query.len()).collect(),
-            pieces: Vec::new(),
-            sentences: Vec::new(),
+            ..Window::default()
         };
         Self {
             opening,
@@ -94,6 +102,21 @@ impl WindowPlanner {
             marker: Some(markers.start),
             ..Self::new(markers, &[], size)
         }
+    }
+
+    /// A planner of windows that hold only running text, so that the text's states are the same
+    /// under any `query`. That is encoded apart, and does not count towards the `size`.
+    pub fn running(markers: Markers, query: Option<&[u32]>, size: usize) -> Self {
+        let mut planner = Self::pairing(markers, query.unwrap_or_default(), size);
+        let opening = &mut planner.opening;
+        if query.is_none() {
+            *opening = Window::default();
+        }
+        opening.apart = opening.tokens.len();
+        opening.globals.push(opening.apart);
+        opening.tokens.push(markers.start);
+        planner.size += opening.apart;
+        planner
     }
 
     /// The fewest windows that hold `sentences` in order, made as even as they can be.

@@ -25,6 +25,18 @@
 //! assert!(params.variables().iter().all(|(_, weight)| gradients.get(weight).is_some()));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # CPU kernels
+//!
+//! Frozen weights are packed once, and a product applies its bias and GELU in the same step. Attention
+//! works on a tile of queries at a time, which the backward pass computes again, so the score matrix
+//! never exists. Dropout masks are hashes of the seed, the step and the position, and are not stored.
+//!
+//! In integers, each token and each output has a scale of its own. Large encoders have a few channels
+//! many times the size of the rest, so [`Precision::Auto`] first spreads each 32 inputs over each other
+//! by a Hadamard rotation, and the weights likewise. Weights get 8 bits, or about 7 on x86 without VNNI.
+//! It leaves in f32 what would gain nothing or cannot be rounded: layers of under 128 inputs, attention
+//! over more than 1,024 tokens or in a sliding window, and an encoder that is being tuned.
 
 mod adamw;
 mod backend;

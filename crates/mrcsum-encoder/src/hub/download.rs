@@ -9,6 +9,15 @@ use super::client::Client;
 use super::{Part, Repository, is_intact, unavailable};
 use crate::{checkpoint, config, tokenizer};
 
+/// Sizes that are known before the hub is asked.
+const MEGABYTES: [(&str, u32); 5] = [
+    ("sentence-transformers/all-MiniLM-L6-v2", 91),
+    ("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 480),
+    ("cross-encoder/ms-marco-MiniLM-L6-v2", 91),
+    ("cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", 490),
+    ("facebook/bart-large-cnn", 1630),
+];
+
 impl Repository {
     pub(super) fn download(
         &self,
@@ -16,6 +25,10 @@ impl Repository {
         root: &Path,
         progress: &dyn Progress,
     ) -> Result<PathBuf> {
+        let size = MEGABYTES.iter().find(|&&(id, _)| id == self.id && part == Part::Encoder);
+        let size = size.map(|(_, size)| format!(" ({size} MB)")).unwrap_or_default();
+        let notice = format!("fetching {}{size}, once, into {}", self.id, root.display());
+        progress.report(Event::Note(&notice))?;
         let client = Client::new(&self.id, progress)?;
         let _turn = take_turn(root, progress)?;
         let commit = match self.known_commit(root) {

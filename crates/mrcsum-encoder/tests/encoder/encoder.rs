@@ -1,11 +1,11 @@
 use mrcsum_encoder::{Longformer, Setup, Source, Transformer, Tuning};
 use mrcsum_nn::candle::{Result, Tensor};
-use mrcsum_nn::{Encoder, Params, Pass, Sequence, WeightFile};
+use mrcsum_nn::{Encoder, Params, Pass, Precision, Sequence, WeightFile, write_weights};
 use mrcsum_tests::{assert_close, fixture, values};
 
 use mrcsum_tests::{assert_fails, copy_of, edit};
 
-const BACKBONES: [&str; 4] = ["bert", "roberta", "xlm-roberta", "longformer"];
+const BACKBONES: [&str; 5] = ["bert", "roberta", "xlm-roberta", "longformer", "bart"];
 
 fn load(name: &str, setup: impl Into<Setup>, params: &Params) -> Transformer {
     Transformer::load(fixture("encoders").join(name), setup, params).unwrap()
@@ -97,6 +97,40 @@ fn tokens_states_and_gradients_equal_transformers() -> Result<()> {
     Ok(())
 }
 
+/// facebook/bart-large-cnn keeps the word vectors under the decoder's name alone.
+#[test]
+fn bart_needs_no_decoder_but_for_the_word_vectors_under_any_of_their_names() -> Result<()> {
+    for words in ["model.decoder.embed_tokens.weight", "encoder.embed_tokens.weight"] {
+        let folder = copy_of("encoders/bart");
+        let whole = WeightFile::open(fixture("encoders/bart/model.safetensors")).unwrap();
+        let mut kept = vec![(words.into(), whole.tensor("model.shared.weight").unwrap())];
+        let own = whole.names().filter(|name| name.starts_with("model.encoder."));
+        kept.extend(own.map(|name| (name.to_owned(), whole.tensor(name).unwrap())));
+        let bytes = write_weights(&kept, Precision::F32, "").unwrap();
+        std::fs::write(folder.path().join("model.safetensors"), bytes).unwrap();
+
+        let encoder = Transformer::load(folder.path(), Tuning::Frozen, &Params::new()).unwrap();
+        let expected = Expected::read("bart", &encoder);
+        let states = encoder.encode(&expected.batch, Pass::INFERENCE)?;
+        assert_close(words, &states, &expected.tensor("states"), 1e-5);
+        assert_eq!(encoder.max_tokens(), 64);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_bart_that_computes_otherwise_is_refused() {
+    for (old, new, cause) in [
+        ("\"scale_embedding\": false", "\"scale_embedding\": true", "scale_embedding"),
+        ("\"gelu\"", "\"relu\"", "relu"),
+    ] {
+        let folder = copy_of("encoders/bart");
+        edit(&folder.path().join("config.json"), old, new);
+        let loaded = Transformer::load(folder.path(), Tuning::Frozen, &Params::new());
+        assert_fails(loaded, &["config.json", cause]);
+    }
+}
+
 #[test]
 fn longformer_equals_transformers_at_every_length_with_and_without_global_tokens() -> Result<()> {
     let encoder = load("longformer", Tuning::Frozen, &Params::new());
@@ -119,8 +153,8 @@ fn longformer_equals_transformers_at_every_length_with_and_without_global_tokens
 }
 
 #[test]
-fn a_longformer_is_built_from_roberta_or_bert() -> Result<()> {
-    for backbone in ["roberta", "bert"] {
+fn a_longformer_is_built_from_a_short_encoder() -> Result<()> {
+    for backbone in ["roberta", "bert", "bart"] {
         let lengthened = |window| {
             let mut setup = Setup::default();
             setup.longformer = Some(Longformer::new(150, window));

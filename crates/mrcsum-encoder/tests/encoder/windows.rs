@@ -25,6 +25,25 @@ proptest! {
         }
         prop_assert_eq!(read, sentences);
     }
+
+    #[test]
+    fn running_text_is_cut_alike_under_any_query(
+        sentences in prop::collection::vec(prop::collection::vec(10..99u32, 1..70), 1..20),
+        query in prop::collection::vec(10..99u32, 0..20),
+        size in 16..64usize,
+    ) {
+        let texts = |query| {
+            let windows = WindowPlanner::running(Markers::new(1, 2, None), query, size).plan(&sentences);
+            Vec::from_iter(windows.iter().map(|window| window.tokens()[window.apart()..].to_vec()))
+        };
+        let (bare, mut read) = (texts(None), Vec::<u32>::new());
+        for text in &bare {
+            prop_assert!(text.len() <= size && text[0] == 1 && text.last() == Some(&2));
+            read.extend(&text[1..text.len() - 1]);
+        }
+        prop_assert_eq!(read, sentences.concat());
+        prop_assert_eq!(texts(Some(&query)), bare);
+    }
 }
 
 #[test]
@@ -54,4 +73,12 @@ fn a_pair_has_one_separator_after_each_of_its_texts() {
         WindowPlanner::pairing(Markers::new(1, 2, None), &[7], 16).plan(&[vec![8, 8], vec![9]]);
     assert_eq!(windows[0].tokens(), [1, 7, 2, 8, 8, 9, 2]);
     assert_eq!(windows[0].pieces(), [3..5, 5..6]);
+}
+
+#[test]
+fn running_text_has_its_query_as_a_sequence_apart() {
+    let planner = WindowPlanner::running(Markers::new(1, 2, None), Some(&[7]), 16);
+    let window = &planner.plan(&[vec![8, 8], vec![9]])[0];
+    assert_eq!(window.tokens(), [1, 7, 2, 1, 8, 8, 9, 2]);
+    assert_eq!((window.apart(), window.query(), window.pieces()), (3, 1..2, &[4..6, 6..7][..]));
 }

@@ -27,14 +27,24 @@ impl<'a> Budget<'a> {
         }
     }
 
-    /// What `sentence` would cost, if that much is left.
-    pub(crate) fn cost(&self, sentence: &Sentence) -> Result<Option<usize>> {
-        let cost = self.size(sentence)? + if self.spent > 0 { self.gap } else { 0 };
-        Ok(Some(cost).filter(|&cost| cost <= self.limit - self.spent))
+    /// Whether there is room for all of `sentences`.
+    pub(crate) fn fits<'s>(
+        &self,
+        sentences: impl IntoIterator<Item = &'s Sentence>,
+    ) -> Result<bool> {
+        let after = |spent, sentence| self.after(spent, sentence);
+        Ok(sentences.into_iter().try_fold(self.spent, after)? <= self.limit)
     }
 
-    pub(crate) fn spend(&mut self, cost: usize) {
-        self.spent += cost;
+    /// Pays for `sentence`, and returns its cost.
+    pub(crate) fn spend(&mut self, sentence: &Sentence) -> Result<usize> {
+        let before = self.spent;
+        self.spent = self.after(before, sentence)?;
+        Ok(self.spent - before)
+    }
+
+    fn after(&self, spent: usize, sentence: &Sentence) -> Result<usize> {
+        Ok(spent + self.size(sentence)? + if spent > 0 { self.gap } else { 0 })
     }
 
     /// The error of a budget that no sentence fits.

@@ -16,7 +16,7 @@ pub const BLOCK_SENTENCES: usize = 1024;
 pub struct Document {
     id: String,
     title: Option<String>,
-    question: Option<String>,
+    pub(crate) question: Option<String>,
     pub(crate) text: String,
     pub(crate) sentences: Vec<Sentence>,
     pub(crate) sections: Vec<Section>,
@@ -25,8 +25,8 @@ pub struct Document {
     warnings: Vec<String>,
     /// Where in the text each page starts.
     pages: Vec<usize>,
-    korean: Option<Arc<dyn KoreanAnalyzer>>,
-    tokens: Option<Arc<dyn TokenCounter>>,
+    pub(crate) korean: Option<Arc<dyn KoreanAnalyzer>>,
+    pub(crate) tokens: Option<Arc<dyn TokenCounter>>,
 }
 
 /// One sentence of a document's body.
@@ -238,12 +238,17 @@ impl Sentence {
 }
 
 impl DocumentBuilder {
-    /// Marks a heading, which opens a section of that `kind`.
+    /// Marks a heading, which opens a top-level section of that `kind`.
     pub fn heading(&mut self, range: TextRange, kind: SectionKind) -> Result<()> {
+        self.heading_at(range, kind, 1)
+    }
+
+    /// Marks a heading of any [level](Section::level).
+    pub fn heading_at(&mut self, range: TextRange, kind: SectionKind, level: usize) -> Result<()> {
         self.claim(range)?;
         let heading = Some((range, collapse(&self.document.text()[range])));
         let next = self.document.sentences.len();
-        self.document.sections.push(Section { heading, kind, sentences: next..next });
+        self.document.sections.push(Section { heading, kind, level, sentences: next..next });
         Ok(())
     }
 
@@ -275,7 +280,8 @@ impl DocumentBuilder {
         match sections.last_mut() {
             Some(section) => section.sentences.end += 1,
             None => {
-                sections.push(Section { heading: None, kind: SectionKind::Other, sentences: 0..1 })
+                let kind = SectionKind::Other;
+                sections.push(Section { heading: None, kind, level: 0, sentences: 0..1 })
             }
         }
     }

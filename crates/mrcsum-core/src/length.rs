@@ -47,3 +47,33 @@ impl Length {
         Err(Error::new(ErrorKind::Setting, problem))
     }
 }
+
+/// What [`Length::Auto`] means: the best sentence, then others while they score high enough.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FreeLength {
+    pub(crate) min: usize,
+    pub(crate) max: usize,
+    pub(crate) threshold: f32,
+    pub(crate) min_words: usize,
+    pub(crate) max_words: usize,
+}
+
+impl FreeLength {
+    /// `min` sentences, and up to `max` while their penalized score reaches `threshold`.
+    pub fn new(min: usize, max: usize, threshold: f32) -> Self {
+        Self {
+            min: min.max(1),
+            max: max.max(min).max(1),
+            threshold,
+            min_words: 0,
+            max_words: usize::MAX,
+        }
+    }
+
+    /// Goes on below the threshold until there are `min` words, or half of the document's, and
+    /// passes over sentences that would make more than `max`.
+    #[must_use]
+    pub fn with_words(self, min: usize, max: usize) -> Self {
+        Self { min_words: min, max_words: max, ..self }
+    }
+}

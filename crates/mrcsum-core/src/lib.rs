@@ -22,6 +22,7 @@ mod document;
 mod error;
 mod labels;
 mod length;
+mod parts;
 mod passage;
 mod progress;
 mod query;
@@ -36,13 +37,13 @@ mod words;
 pub use document::{BLOCK_SENTENCES, Document, DocumentBuilder, Sentence};
 pub use error::{Error, ErrorKind, Remedy, Result};
 pub use labels::SpanLabels;
-pub use length::Length;
+pub use length::{FreeLength, Length};
 pub use passage::Passage;
 pub use progress::{Event, Progress, Silent};
 pub use query::{Keyword, Query};
 pub use range::TextRange;
 pub use section::{Introduction, Section, SectionKind};
-pub use select::{FreeLength, Selector};
+pub use select::Selector;
 pub use stages::{
     Embedder, KeywordExtractor, Labeler, QueryGenerator, Questions, Summarizer, TokenCounter,
 };

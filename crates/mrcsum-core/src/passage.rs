@@ -11,6 +11,9 @@ pub struct Passage {
     pub(crate) id: Arc<str>,
     range: TextRange,
     sentences: Range<usize>,
+    title: Option<String>,
+    /// Its own, without one that only holds its title.
+    sections: Range<usize>,
 }
 
 impl Passage {
@@ -22,6 +25,11 @@ impl Passage {
     /// Where its document's text is in that of the whole.
     pub fn range(&self) -> TextRange {
         self.range
+    }
+
+    /// Its indices in [`Document::sentences`].
+    pub fn sentences(&self) -> Range<usize> {
+        self.sentences.clone()
     }
 }
 
@@ -50,6 +58,14 @@ impl Document {
         self.passages.get(self.passages.partition_point(|one| one.sentences.end <= sentence))
     }
 
+    /// Each of its passages as a document of its own.
+    pub fn split(&self) -> impl Iterator<Item = Self> {
+        self.passages.iter().map(|Passage { id, range, title, sections, .. }| {
+            let part = self.part(*range, &self.sections[sections.clone()]).with_id(&**id);
+            part.with_title(title.as_deref().unwrap_or(""))
+        })
+    }
+
     fn with_passage(mut self, part: Self) -> Self {
         if !self.text.is_empty() {
             self.text.push_str("\n\n");
@@ -61,16 +77,17 @@ impl Document {
         });
         let (offset, first) = (self.text.len(), self.sentences.len());
         let moved = |range: TextRange| TextRange::new(offset + range.start(), offset + range.end());
-        for Section { heading, kind, sentences } in &part.sections {
+        for Section { heading, kind, level, sentences } in &part.sections {
             let own = heading.as_ref().map(|(range, text)| (moved(*range), text.clone()));
             let title = title.take();
             if own.is_some() && title.is_some() {
                 let (kind, sentences) = (SectionKind::Other, first..first);
-                self.sections.push(Section { heading: title.clone(), kind, sentences });
+                self.sections.push(Section { heading: title.clone(), kind, level: 0, sentences });
             }
             self.sections.push(Section {
                 heading: own.or(title),
                 kind: *kind,
+                level: *level,
                 sentences: first + sentences.start..first + sentences.end,
             });
         }
@@ -90,6 +107,8 @@ impl Document {
             id: part.id().into(),
             range: TextRange::new(offset, self.text.len()),
             sentences: first..self.sentences.len(),
+            title: part.title().map(String::from),
+            sections: self.sections.len() - part.sections.len()..self.sections.len(),
         });
         let named = part.warnings().iter().map(|warning| format!("{}: {warning}", part.id()));
         named.fold(self, Self::with_warning)

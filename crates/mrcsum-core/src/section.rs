@@ -7,6 +7,7 @@ use crate::TextRange;
 pub struct Section {
     pub(crate) heading: Option<(TextRange, String)>,
     pub(crate) kind: SectionKind,
+    pub(crate) level: usize,
     pub(crate) sentences: Range<usize>,
 }
 
@@ -44,6 +45,12 @@ impl Section {
     /// The part of a paper that it is, or is within.
     pub fn kind(&self) -> SectionKind {
         self.kind
+    }
+
+    /// How deep it lies: 1 at the top, 2 for a subsection, and 0 for what comes before the first
+    /// section, under the title or under no heading.
+    pub fn level(&self) -> usize {
+        self.level
     }
 
     /// The section's indices in [`Document::sentences`](crate::Document::sentences).

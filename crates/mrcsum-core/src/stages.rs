@@ -21,6 +21,17 @@ pub trait Summarizer: Send + Sync {
         self.summarize_with_progress(document, length, &Silent)
     }
 
+    /// Summarizes each top-level section by itself, each to that `length`. A section that has no
+    /// sentence short enough is left out, with a warning.
+    fn summarize_by_section(
+        &self,
+        document: &Document,
+        length: Length,
+        progress: &dyn Progress,
+    ) -> Result<Summary> {
+        crate::parts::summarize(self, document, length, progress)
+    }
+
     /// What it makes of a [question](Document::with_question).
     fn questions(&self) -> Questions {
         Questions::Never
@@ -101,6 +112,15 @@ macro_rules! forward {
                 progress: &dyn Progress,
             ) -> Result<Summary> {
                 (**self).summarize_with_progress(document, length, progress)
+            }
+
+            fn summarize_by_section(
+                &self,
+                document: &Document,
+                length: Length,
+                progress: &dyn Progress,
+            ) -> Result<Summary> {
+                (**self).summarize_by_section(document, length, progress)
             }
 
             fn questions(&self) -> Questions {

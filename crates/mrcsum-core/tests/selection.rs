@@ -35,6 +35,22 @@ fn redundancy_and_the_free_length_work_as_by_hand() {
 }
 
 #[test]
+fn coverage_prefers_new_words_to_a_slightly_better_repeat() {
+    let document = mrcsum_text::parse(TEXT4);
+    let words = [0, 0, 4, 8].map(|first| Vec::from_iter(first..first + 4));
+    let select = |scores: [f32; 4]| {
+        let selector = Selector::new(&document, &scores).with_coverage(&words);
+        chosen(&selector.select("test", Length::Sentences(2)).unwrap())
+    };
+    // After the first, the second's seven words and pairs each match by a chance of 0.25, and the
+    // third's by 0.32.
+    assert_eq!(select([0.9, 0.8, 0.7, 0.1]), [0, 2]);
+    // Here by 0.34 and 0.13.
+    assert_eq!(select([0.9, 0.8, 0.2, 0.1]), [0, 1]);
+    assert_eq!(select([0.0; 4]), [0, 1]);
+}
+
+#[test]
 fn ties_go_to_the_earlier_sentence_and_bad_scores_are_refused() {
     let document = mrcsum_text::parse(TEXT4);
     assert_eq!(
@@ -55,11 +71,12 @@ proptest! {
     #![proptest_config(mrcsum_tests::seeded(300))]
 
     #[test]
-    fn every_length_is_obeyed(rows in prop::collection::vec(("(a|b|c)( a| b){0,4}", 0.0..1.0f32, any::<bool>()), 1..20), k in 1..12usize) {
+    fn every_length_is_obeyed(rows in prop::collection::vec(("(a|b|c)( a| b){0,4}", 0.0..1.0f32, any::<bool>()), 1..20), k in 1..12usize, covers: bool) {
         let (texts, (scores, flags)): (Vec<_>, (Vec<_>, Vec<_>)) = rows.into_iter().map(|(text, score, flag)| (text, (score, flag))).unzip();
         let document = Document::from_sentences(&texts);
         let similarity = |a: usize, b: usize| ((a + b) % 5) as f32 / 4.0;
-        let selector = Selector::new(&document, &scores).with_redundancy(0.7, &similarity).with_last_resort(&flags);
+        let words: Vec<Vec<usize>> = texts.iter().filter(|_| covers).map(|text| text.bytes().map(usize::from).collect()).collect();
+        let selector = Selector::new(&document, &scores).with_redundancy(0.7, &similarity).with_last_resort(&flags).with_coverage(&words);
         let distinct = |texts: Vec<&str>| texts.into_iter().collect::<std::collections::HashSet<_>>().len();
         let summary = selector.select("test", Length::Sentences(k)).unwrap();
         let expected = k.min(distinct(texts.iter().map(String::as_str).collect()));
@@ -149,5 +166,50 @@ fn a_sentence_of_joined_documents_points_into_its_own() {
         let own = texts[sentence.source().unwrap().parse::<usize>().unwrap()];
         assert_eq!(&own[sentence.source_range()], sentence.text());
         assert_eq!(&document.text()[sentence.range()], sentence.text());
+    }
+}
+
+#[test]
+fn a_sentence_brings_its_antecedent_or_gives_way() {
+    let document = mrcsum_text::parse(TEXT4);
+    let select = |scores: [f32; 4], count| {
+        let selector = Selector::new(&document, &scores).with_antecedents(&[0..0, 0..1]);
+        chosen(&selector.select("test", Length::Sentences(count)).unwrap())
+    };
+    // The first two are worth their mean, 0.55 and then 0.3.
+    assert_eq!(select([0.2, 0.9, 0.5, 0.4], 2), [0, 1]);
+    assert_eq!(select([0.0, 0.6, 0.5, 0.48], 2), [2, 3]);
+    // In the last place it is worth 0.7 of its score.
+    assert_eq!(select([0.2, 0.7, 0.5, 0.4], 1), [2]);
+    assert_eq!(select([0.2, 0.9, 0.5, 0.4], 1), [1]);
+    // Once its antecedent is in, it has its own score.
+    assert_eq!(select([0.9, 0.6, 0.5, 0.4], 2), [0, 1]);
+    let selector = Selector::new(&document, &[0.7, 0.1, 0.9, 0.6]);
+    let selector = selector.with_antecedents(&[0..0, 0..0, 0..2]);
+    assert_eq!(chosen(&selector.select("test", Length::Sentences(2)).unwrap()), [0, 2]);
+}
+
+proptest! {
+    #![proptest_config(mrcsum_tests::seeded(200))]
+
+    #[test]
+    fn antecedents_keep_the_length_and_only_a_last_pick_dangles_by_choice(
+        rows in prop::collection::vec((0.0..1.0_f32, any::<bool>()), 1..12),
+        count in 1..12_usize,
+    ) {
+        let texts = Vec::from_iter((0..rows.len()).map(|index| format!("Sentence {index}.")));
+        let document = Document::from_sentences(&texts);
+        let scores = Vec::from_iter(rows.iter().map(|row| row.0));
+        let antecedent = |index: usize| index.checked_sub(1).filter(|_| rows[index].1);
+        let antecedents = Vec::from_iter((0..rows.len()).map(|index| antecedent(index).map_or(0..0, |one| one..index)));
+        let selector = Selector::new(&document, &scores).with_antecedents(&antecedents);
+        for length in [Length::Sentences(count), Length::Words(2 * count)] {
+            let found = chosen(&selector.select("test", length).unwrap());
+            prop_assert_eq!(found.len(), count.min(rows.len()));
+            let dangles = |&index: &usize| antecedent(index).is_some_and(|one| !found.contains(&one));
+            let is_free = |index| antecedent(index).is_none() && !found.contains(&index);
+            let allowed = usize::from(matches!(length, Length::Sentences(_)));
+            prop_assert!(found.iter().filter(|index| dangles(index)).count() <= allowed || !(0..rows.len()).any(is_free));
+        }
     }
 }

@@ -42,12 +42,14 @@ pub(crate) fn mark_unpunctuated(text: &str, blocks: &mut [Block]) {
             continue;
         }
         if is_heading || is_terminated(line) || line.contains(". ") || line.ends_with(':') {
-            // Lines in a row are a list, unless each is numbered deeper than the one before.
+            // Lines in a row are a list, but for any at the end that are numbered ever deeper.
             let depth = |index: usize| split_number(&text[blocks[index].range()]).0;
-            let nests = pending
-                .windows(2)
-                .all(|pair| depth(pair[0]).is_some() && depth(pair[0]) < depth(pair[1]));
-            pending.retain(|&index| nests || index == 0 && depth(0).is_none());
+            let leads = |own: usize| depth(own).is_some() && depth(own) < depth(own + 1);
+            let above = pending.iter().rev().skip(1).take_while(|&&own| leads(own)).count();
+            let is_apart =
+                pending.len() == 1 || is_heading && pending.last().is_some_and(|&own| leads(own));
+            let headings = if is_apart || above > 0 { above + 1 } else { 0 };
+            pending.retain(|&own| own + headings >= index || own == 0 && depth(0).is_none());
             pending
                 .iter()
                 .for_each(|&index| blocks[index] = Block::Heading(blocks[index].range(), None));

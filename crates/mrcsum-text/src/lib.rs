@@ -9,6 +9,7 @@
 //! ```
 
 mod abbreviations;
+mod citations;
 mod features;
 mod front_matter;
 mod headings;
@@ -27,6 +28,7 @@ mod quotations;
 mod section_names;
 mod sentences;
 mod splitter;
+mod standing;
 mod terms;
 mod trailers;
 mod transcript;
@@ -43,6 +45,7 @@ pub use prose::Prose;
 pub use punctuation::{fragments, is_contents_line, is_terminated, plain_punctuation};
 pub use section_names::is_section_name;
 pub use splitter::{Splitter, parse};
+pub use standing::Standing;
 pub use terms::{Term, Terms, Word};
 pub use transcript::Cue;
 pub use trigrams::Trigrams;

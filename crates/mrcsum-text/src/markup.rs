@@ -10,10 +10,14 @@ pub(crate) fn strip(text: &str, body: usize, runs: &mut Vec<Vec<TextRange>>) {
     let lines: Vec<&str> = runs.iter().flatten().map(|&line| &text[line]).collect();
     // One such line may be a sentence that trails off.
     let has_contents = lines.iter().filter(|line| is_contents_line(line)).nth(1).is_some();
-    let mut is_markup: Vec<bool> = lines
-        .iter()
-        .map(|line| stands_alone(line) || has_contents && is_contents_line(line))
-        .collect();
+    let (mut is_markup, mut is_entry) = (Vec::with_capacity(lines.len()), false);
+    for line in &lines {
+        // A long entry leaves room for few dots.
+        let title = line.trim_end_matches(|c: char| c.is_ascii_digit());
+        let goes_on = is_entry && title.len() < line.len() && title.trim_end().ends_with(" .");
+        is_entry = has_contents && (goes_on || is_contents_line(line));
+        is_markup.push(is_entry || stands_alone(line));
+    }
     let front = runs.iter().flatten().take_while(|line| line.start() < body).count();
     is_markup[..front].fill(true);
     if let [first, _, ..] = &runs[..]

@@ -1,22 +1,31 @@
-//! The kind of each section of a paper, and which blocks are outside its body.
+//! The kind and the depth of each section, and which blocks are outside a document's body.
 
 use mrcsum_core::SectionKind;
 
+use crate::citations;
 use crate::headings::is_title;
 use crate::layout::Block;
-use crate::section_names::{exact_kind, is_outside_body, kind, split_number};
+use crate::punctuation::is_terminated;
+use crate::section_names::{exact_kind, is_further_reading, is_outside_body, kind, split_number};
 
 /// More words than this under `Abstract` mean that the next heading was missed.
 const LONGEST_ABSTRACT: usize = 700;
 /// The most words of authors and addresses that may stand before an abstract.
 const LONGEST_FRONT_MATTER: usize = 250;
 
-/// The kind of the section that each block is in.
-pub(crate) fn kinds(text: &str, blocks: &[Block]) -> Vec<SectionKind> {
+/// The kind and the [level](mrcsum_core::Section::level) of the section that each block is in.
+pub(crate) fn of(
+    text: &str,
+    blocks: &[Block],
+) -> impl Iterator<Item = (SectionKind, usize)> + use<> {
     let mut outline = Outline::default();
     let structured = structured_abstract(text, blocks).unwrap_or_default();
-    let mut kinds = Vec::with_capacity(blocks.len());
+    let (mut kinds, mut levels) = (Vec::with_capacity(blocks.len()), Vec::new());
+    let last_levelled = blocks.iter().rposition(|block| {
+        matches!(*block, Block::Heading(range, level) if level.or(split_number(&text[range]).0).is_some())
+    });
     for (index, block) in blocks.iter().enumerate() {
+        outline.has_more_levels = Some(index) < last_levelled;
         match *block {
             _ if structured.contains(&index) => outline.current = SectionKind::Abstract,
             Block::Heading(range, level) => outline.enter(
@@ -27,10 +36,13 @@ pub(crate) fn kinds(text: &str, blocks: &[Block]) -> Vec<SectionKind> {
             Block::Paragraph(_) => {}
         }
         kinds.push(outline.current);
+        levels.push(outline.depth);
     }
     bound_abstract(text, blocks, &mut kinds);
     keep_prose_references(text, blocks, &mut kinds);
-    kinds
+    find_lists_of_sources(text, blocks, &mut kinds);
+    lift_title(text, blocks, &mut levels);
+    kinds.into_iter().zip(levels)
 }
 
 #[derive(Default)]
@@ -38,6 +50,10 @@ struct Outline {
     /// The level and the kind of each heading that the next one may be under.
     open: Vec<(usize, SectionKind)>,
     current: SectionKind,
+    /// That of the latest heading, from 1.
+    depth: usize,
+    /// Whether a heading with a level is still to come.
+    has_more_levels: bool,
     /// Whether the paper is past its introduction.
     is_under_way: bool,
 }
@@ -63,6 +79,14 @@ impl Outline {
             self.current,
             SectionKind::Abstract | SectionKind::Introduction | SectionKind::Acknowledgements
         );
+        let is_within = own == SectionKind::Other && (!self.open.is_empty() || self.current != own);
+        self.depth = match level {
+            Some(_) => self.open.len() + 1,
+            // Between numbered headings, one without a number starts no chapter.
+            None if self.has_more_levels && !self.open.is_empty() => self.open.len() + 1,
+            None if is_within && runs_on => self.open.len().max(1) + 1,
+            None => 1,
+        };
         self.current = match level {
             _ if is_outside_body(own) => own,
             Some(_) if parent != SectionKind::Other => parent,
@@ -106,15 +130,44 @@ fn keep_prose_references(text: &str, blocks: &[Block], kinds: &mut [SectionKind]
             .filter(|(block, _)| matches!(block, Block::Paragraph(_)))
             .map(|(block, _)| &text[block.range()])
     };
-    let cites = |entry: &&str| {
-        entry.contains("://")
-            || entry.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() == 4)
-    };
+    let cites = |entry: &&str| entry.contains("://") || citations::has_year(entry);
     if 2 * listed().filter(cites).count() < listed().count() {
         kinds
             .iter_mut()
             .filter(|kind| **kind == SectionKind::References)
             .for_each(|kind| *kind = SectionKind::Other);
+    }
+}
+
+/// Under any heading, a section that is nearly all citations or links is one of references. Under
+/// one such as `See also`, bare titles count too.
+fn find_lists_of_sources(text: &str, blocks: &[Block], kinds: &mut [SectionKind]) {
+    let mut start = 0;
+    for run in blocks.chunk_by(|_, next| matches!(next, Block::Paragraph(_))) {
+        if let (1.., [Block::Heading(heading, _), entries @ ..]) = (start, run) {
+            let is_named = is_further_reading(&text[*heading]);
+            let is_source = |entry: &&Block| {
+                let entry = &text[entry.range()];
+                citations::is_entry(entry) || is_named && !is_terminated(entry)
+            };
+            let sources = entries.iter().filter(is_source).count();
+            if sources >= if is_named { 1 } else { 3 } && 4 * sources >= 3 * entries.len() {
+                kinds[start..start + run.len()].fill(SectionKind::References);
+            }
+        }
+        start += run.len();
+    }
+}
+
+/// Gives the title level 0. Where all other headings are under it, they move up with it.
+fn lift_title(text: &str, blocks: &[Block], levels: &mut [usize]) {
+    let Some(&Block::Heading(top, _)) = blocks.first() else { return };
+    let is_heading = |(block, _): &(&Block, &usize)| matches!(block, Block::Heading(..));
+    let others = blocks.iter().zip(&*levels).skip(1).filter(is_heading).map(|(_, &level)| level);
+    if others.min().is_some_and(|least| least > 1) {
+        levels.iter_mut().for_each(|level| *level = level.saturating_sub(1));
+    } else if is_title(&text[top]) {
+        levels[0] = 0;
     }
 }
 

@@ -110,3 +110,26 @@ pub(crate) fn kind(heading: &str) -> SectionKind {
 pub(crate) fn is_outside_body(kind: SectionKind) -> bool {
     matches!(kind, SectionKind::Abstract | SectionKind::Acknowledgements | SectionKind::References)
 }
+
+/// Whether `heading` promises sources or links, though it may head prose too.
+pub(crate) fn is_further_reading(heading: &str) -> bool {
+    const NAMES: [&str; 15] = [
+        "see also",
+        "further reading",
+        "links",
+        "references",
+        "sources",
+        "footnotes",
+        "citations",
+        "siehe auch",
+        "weblinks",
+        "literatur",
+        "einzelnachweise",
+        "voir aussi",
+        "liens externes",
+        "같이 보기",
+        "외부 링크",
+    ];
+    let words = words(heading).join(" ");
+    NAMES.iter().any(|name| words == *name || words.ends_with(&format!(" {name}")))
+}

@@ -136,19 +136,19 @@ impl Splitter {
 
     fn assemble(&self, text: &str, blocks: &[Block]) -> Document {
         const ORDERED: &str = "blocks and their sentences are ordered ranges of the text";
-        let kinds = outline::kinds(text, blocks);
-        let is_body = |(block, &kind): (&Block, &SectionKind)| {
+        let places = Vec::from_iter(outline::of(text, blocks));
+        let is_body = |(block, &(kind, _)): (&Block, &(SectionKind, usize))| {
             matches!(block, Block::Paragraph(_)) && !is_outside_body(kind)
         };
         // An abstract that is all there is, is the document.
-        let keeps_all = self.all_sections || !blocks.iter().zip(&kinds).any(is_body);
+        let keeps_all = self.all_sections || !blocks.iter().zip(&places).any(is_body);
         let (mut builder, mut was_cut) = (Document::builder(text), false);
         let words = Abbreviations::of(text);
-        for (&block, kind) in
-            blocks.iter().zip(kinds).filter(|&(_, kind)| keeps_all || !is_outside_body(kind))
+        for (&block, (kind, level)) in
+            blocks.iter().zip(places).filter(|&(_, (kind, _))| keeps_all || !is_outside_body(kind))
         {
             match block {
-                Block::Heading(range, _) => builder.heading(range, kind).expect(ORDERED),
+                Block::Heading(range, _) => builder.heading_at(range, kind, level).expect(ORDERED),
                 Block::Paragraph(range) if self.sentence_per_line => {
                     builder.sentence(range).expect(ORDERED)
                 }

@@ -127,17 +127,17 @@ fn locate(split: &Document, sentences: &[&str]) -> Option<Document> {
     let mut headings = split
         .sections()
         .iter()
-        .filter_map(|section| Some((section.heading_range()?, section.kind())))
+        .filter_map(|section| Some((section.heading_range()?, section)))
         .peekable();
     for sentence in sentences {
         let sentence = collapse(sentence);
         let start = at + collapsed[at..].find(&sentence).filter(|_| !sentence.is_empty())?;
         at = start + sentence.len();
-        while let Some((heading, kind)) =
+        while let Some((heading, section)) =
             headings.next_if(|(heading, _)| heading.end() <= origin(start))
         {
             // It fails only where a given sentence took the heading in, which is the giver's choice.
-            let _ = builder.heading(heading, kind);
+            let _ = builder.heading_at(heading, section.kind(), section.level());
         }
         builder.sentence(TextRange::new(origin(start), origin(at))).ok()?;
     }

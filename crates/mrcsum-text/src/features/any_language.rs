@@ -55,7 +55,7 @@ pub(super) fn of_document(context: FeatureContext<'_>) -> Array2<f32> {
             ];
             fill_row(&mut features, index, &parts);
         }
-        standardize(features.slice_axis_mut(Axis(0), block.into()));
+        standardize(features.slice_axis_mut(Axis(0), block.into()), POSITION..COUNT, MEASURES);
     }
     features
 }
@@ -67,13 +67,19 @@ fn letter_runs(text: &str) -> FxHashSet<[char; 4]> {
     letters.take(2000).collect::<Vec<_>>().array_windows().copied().collect()
 }
 
-/// Centres all but the positions, and gives the measures a deviation of one.
-fn standardize(mut rows: ArrayViewMut2<'_, f32>) {
+/// Centres the `centred` columns, and gives the `scaled` among them a deviation of one.
+pub(super) fn standardize(
+    mut rows: ArrayViewMut2<'_, f32>,
+    centred: Range<usize>,
+    scaled: Range<usize>,
+) {
     let count = rows.nrows() as f32;
-    for (index, mut column) in rows.axis_iter_mut(Axis(1)).enumerate().skip(POSITION) {
+    for (index, mut column) in
+        rows.axis_iter_mut(Axis(1)).enumerate().take(centred.end).skip(centred.start)
+    {
         let mean = column.iter().sum::<f32>() / count;
         let variance = column.iter().map(|value| (value - mean).powi(2)).sum::<f32>() / count;
-        let scale = if MEASURES.contains(&index) { (variance + 1e-5).sqrt() } else { 1.0 };
+        let scale = if scaled.contains(&index) { (variance + 1e-5).sqrt() } else { 1.0 };
         column.mapv_inplace(|value| (value - mean) / scale);
     }
 }

@@ -5,6 +5,7 @@
 
 mod any_language;
 mod centrality;
+mod general;
 mod overlap;
 mod question;
 mod recurrence;
@@ -29,6 +30,9 @@ pub enum FeatureSet {
     /// How a sentence's words match a question's, which is given as the title. They hold in any
     /// language, and the first is the sentence's BM25.
     Question,
+    /// Those of [`FeatureSet::AnyLanguage`], a sentence's place among sections and turns,
+    /// and the kind of document. English cues add to them, and are all 0 in another language.
+    General,
 }
 
 impl FeatureSet {
@@ -44,6 +48,7 @@ impl FeatureSet {
             Self::Paper => common + sections::COUNT,
             Self::AnyLanguage => any_language::COUNT,
             Self::Question => question::COUNT,
+            Self::General => general::COUNT,
         }
     }
 
@@ -52,6 +57,7 @@ impl FeatureSet {
         match self {
             Self::AnyLanguage => return any_language::of_document(context),
             Self::Question => return question::of_document(context),
+            Self::General => return general::of_document(context),
             Self::Article | Self::Paper => {}
         }
         let FeatureContext { document, terms, vectors, .. } = context;

@@ -2,4 +2,5 @@
 
 mod languages;
 mod sentences;
+mod standing;
 mod structure;

@@ -170,7 +170,8 @@ impl Driver {
         for (windows, is_second) in &block.layout.windows {
             let encoder = if *is_second { encoders.second() } else { encoders.first() };
             for window in windows.iter() {
-                requests.push(Request { encoder, sequence: head.sequence(&block.input, window)? });
+                let sequence = head.sequence(&block.input, window)?;
+                requests.push(Request::new(encoder, sequence, window.apart()));
             }
         }
         Ok(requests)
@@ -190,7 +191,7 @@ impl Driver {
             stand_in.as_ref().filter(|one| own.contains(&place) && !one.read.contains(&place))
         };
         let requests = self.requests(head, block)?;
-        let lengths = Vec::from_iter(requests.iter().map(|one| one.sequence.tokens().len()));
+        let lengths = Vec::from_iter(requests.iter().map(Request::tokens));
         let (places, requests): (Vec<_>, _) = requests
             .into_iter()
             .enumerate()

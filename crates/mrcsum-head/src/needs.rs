@@ -12,6 +12,8 @@ pub struct Context {
     pub encoder: Option<Tuning>,
     /// Whether it reads only a document's first windows, in use or in training.
     pub limits_windows: bool,
+    /// [`Parts::running_text`].
+    pub running_text: bool,
 }
 
 /// What a model must give its head. The default is nothing but the encoder, if there is one.
@@ -51,6 +53,9 @@ pub struct Parts {
     pub window: usize,
     /// The windows that are read of a document. Without it, all are.
     pub max_windows: Option<usize>,
+    /// Whether windows are [running text](mrcsum_encoder::WindowPlanner::running), with no marker
+    /// or separator between sentences.
+    pub running_text: bool,
     /// The number of topics in the model's topic model.
     pub topics: usize,
 }
@@ -64,6 +69,7 @@ impl Parts {
             tuning: Tuning::Frozen,
             window: 512,
             max_windows: None,
+            running_text: false,
             topics: 0,
         }
     }

@@ -114,22 +114,24 @@ impl<'a> Plan<'a> {
 
     /// The tokens of `text`. A word processor's punctuation gives those of a keyboard's.
     pub fn tokenize(&self, text: &str) -> Result<Vec<u32>> {
-        self.encoder()?.tokenize(&plain_punctuation(text))
+        let (encoder, text) = (self.encoder()?, plain_punctuation(text));
+        match self.driver.parts.running_text {
+            // A byte-level vocabulary has other tokens for a word that follows no space.
+            true => encoder.tokenize(&format!(" {text}")),
+            false => encoder.tokenize(&text),
+        }
     }
 
-    /// Reads the block as BertSum does, with a marker before each sentence.
+    /// Reads the block as BertSum does, with a marker before each sentence unless it is to be
+    /// [running text](crate::Parts::running_text).
     pub fn read(&mut self) -> Result<Windows> {
-        self.read_block(&self.marking()?)
+        self.read_block(&self.planner(None)?)
     }
 
     /// Reads the block with the tokens of `query` at the start of each window.
     pub fn read_with_query(&mut self, query: &[u32]) -> Result<Windows> {
         self.check_query(query);
-        self.read_block(&WindowPlanner::new(
-            self.encoder()?.markers(),
-            query,
-            self.driver.parts.window,
-        ))
+        self.read_block(&self.planner(Some(query))?)
     }
 
     /// Reads the block as a cross-encoder does: a `question`, then sentences that run on, each section's
@@ -175,13 +177,13 @@ impl<'a> Plan<'a> {
 
     /// Reads any `sentences` of the document apart from the block, as [`Plan::read`] does.
     pub fn read_sentences(&mut self, sentences: Range<usize>) -> Result<Windows> {
-        let windows = self.marking()?.plan(&self.tokens_of(sentences)?);
+        let windows = self.planner(None)?.plan(&self.tokens_of(sentences)?);
         Ok(self.add(windows))
     }
 
     /// Reads as much of each of `texts` as fits in a window of its own.
     pub fn read_texts(&mut self, texts: &[impl AsRef<str>]) -> Result<Windows> {
-        let (planner, mut windows) = (self.marking()?, Vec::new());
+        let (planner, mut windows) = (self.planner(None)?, Vec::new());
         for text in texts {
             let mut tokens = self.tokenize(text.as_ref())?;
             tokens.truncate(self.driver.parts.window.saturating_sub(2));
@@ -216,8 +218,13 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn marking(&self) -> Result<WindowPlanner> {
-        Ok(WindowPlanner::marking_sentences(self.encoder()?.markers(), self.driver.parts.window))
+    fn planner(&self, query: Option<&[u32]>) -> Result<WindowPlanner> {
+        let (markers, size) = (self.encoder()?.markers(), self.driver.parts.window);
+        Ok(match query {
+            _ if self.driver.parts.running_text => WindowPlanner::running(markers, query, size),
+            Some(query) => WindowPlanner::new(markers, query, size),
+            None => WindowPlanner::marking_sentences(markers, size),
+        })
     }
 
     fn tokens_of(&self, sentences: Range<usize>) -> Result<Vec<Vec<u32>>> {

@@ -155,7 +155,7 @@ impl Driver {
         };
         let states = self.requests(&*self.head, block)?[place].encode(Pass::INFERENCE)?;
         let length = window.tokens().len();
-        let size = self.parts.window.max(mrcsum_encoder::WindowPlanner::MIN_SIZE);
+        let size = self.parts.window.max(mrcsum_encoder::WindowPlanner::MIN_SIZE) + window.apart();
         let rows = (0..length).chain((0..length).rev().cycle()).take(size).map(|row| row as u32);
         let both = || {
             let sample =

@@ -21,6 +21,20 @@ pub use intro_guided::IntroGuided;
 pub use mrcsum_core::SpanLabels;
 pub use soft::Soft;
 
+/// The labeler called `greedy`, `beam`, `intro-guided`, `intro-guided-rouge1` or `soft`. It picks at
+/// `most` so many sentences: by default 3 for the first two, and 20 for the others.
+pub fn named(name: &str, most: Option<usize>) -> Option<Box<dyn mrcsum_core::Labeler>> {
+    let [few, many] = [3, 20].map(|default| most.unwrap_or(default));
+    Some(match name {
+        "greedy" => Box::new(Greedy::new(few)),
+        "beam" => Box::new(Beam::new(few)),
+        "intro-guided" => Box::new(IntroGuided::new(many)),
+        "intro-guided-rouge1" => Box::new(IntroGuided::new(many).with_rouge1(true)),
+        "soft" => Box::new(Soft::new(many)),
+        _ => return None,
+    })
+}
+
 /// A summary and a document's sentences as numbered tokens.
 struct Tokens {
     reference: Vec<u32>,

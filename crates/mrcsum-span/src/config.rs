@@ -12,11 +12,18 @@ pub struct HeadConfig {
     pub surface_features: bool,
     /// Whether those are only the features that hold in any language.
     pub any_language: bool,
+    /// Whether they also describe the document's structure and kind. It needs `any_language`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub structure: bool,
     /// Whether a bidirectional GRU runs across the sentences.
     pub context: bool,
     /// Whether equation 6's scores are divided by the root of the encoder's width. Unscaled, a fresh
     /// query GRU picks single tokens at random, which a frozen encoder cannot make up for.
     pub scaled_attention: bool,
+    /// The size of the query GRU's result, which is then projected to the encoder's. Without it the
+    /// GRU is as wide as the encoder, as in the paper: 4.7 million weights over a large one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub query_width: Option<usize>,
     /// The weight of a second loss, on which tokens are in the summary. Only [`MrcSum`](crate::MrcSum) feeds it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub token_loss: Option<f32>,
@@ -36,8 +43,10 @@ impl Default for HeadConfig {
             width: None,
             surface_features: false,
             any_language: false,
+            structure: false,
             context: false,
             scaled_attention: false,
+            query_width: None,
             token_loss: None,
             span_matrix: true,
             max_span: 4,
@@ -50,12 +59,17 @@ impl Default for HeadConfig {
 impl HeadConfig {
     /// Fails, naming the setting, if no head can be built this way.
     pub fn validate(&self, has_encoder: bool) -> Result<()> {
+        let is_unfit = |width: usize| !(2..=4096).contains(&width) || width % 2 == 1;
         let problem = if !has_encoder && !self.surface_features {
-            "a model without an encoder needs head.surface_features = true"
+            "a model without an encoder needs head.surface_features = true, or an `init` to take its design from"
         } else if self.surface_features && self.width.is_none() {
             "head.surface_features needs a head.width"
-        } else if self.width.is_some_and(|width| !(2..=4096).contains(&width) || width % 2 == 1) {
+        } else if self.structure && !(self.surface_features && self.any_language) {
+            "head.structure needs head.surface_features and head.any_language"
+        } else if self.width.is_some_and(is_unfit) {
             "head.width must be an even number from 2 to 4096"
+        } else if self.query_width.is_some_and(|width| !has_encoder || is_unfit(width)) {
+            "head.query_width needs an encoder, and must be an even number from 2 to 4096"
         } else if self
             .token_loss
             .is_some_and(|weight| !(has_encoder && weight > 0.0 && weight <= 1.0))

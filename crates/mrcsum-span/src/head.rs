@@ -29,14 +29,8 @@ impl SpanHead {
     ) -> mrcsum_core::Result<Self> {
         config.validate(inputs.encoder.is_some())?;
         let width = config.width.or(inputs.encoder).unwrap_or_default();
-        let pooler = |width| {
-            SentencePooler::new(
-                &params.scope("pooler"),
-                width,
-                inputs.topics,
-                config.scaled_attention,
-            )
-        };
+        let pooler =
+            |width| SentencePooler::new(&params.scope("pooler"), width, inputs.topics, config);
         let tokens = |(width, weight)| TokenScorer::new(&params.scope("tokens"), width, weight);
         let matrix = || SpanMatrix::new(&params.scope("span"), width, config.max_span);
         Ok(Self {

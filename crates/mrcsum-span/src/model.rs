@@ -28,7 +28,11 @@ pub struct Input {
 }
 
 fn feature_set(config: &HeadConfig) -> Option<FeatureSet> {
-    let set = if config.any_language { FeatureSet::AnyLanguage } else { FeatureSet::Article };
+    let set = match (config.structure, config.any_language) {
+        (true, _) => FeatureSet::General,
+        (false, true) => FeatureSet::AnyLanguage,
+        (false, false) => FeatureSet::Article,
+    };
     config.surface_features.then_some(set)
 }
 

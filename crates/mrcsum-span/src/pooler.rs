@@ -3,14 +3,18 @@ use std::ops::Range;
 use mrcsum_head::Encoded;
 use mrcsum_nn::candle::{Result, Tensor};
 use mrcsum_nn::{
-    Backend, BiGru, Embedding, Init, OrCompute, Params, attentive_pool, mean_by_owner,
+    Backend, BiGru, Embedding, Init, Linear, OrCompute, Params, attentive_pool, mean_by_owner,
 };
+
+use crate::HeadConfig;
 
 /// Makes a vector of each sentence's tokens, weighting them by how well they match the query.
 pub struct SentencePooler {
     /// `W^topic` of equation 2.
     topics: Option<Embedding>,
     query: BiGru,
+    /// From a narrower GRU's width to the encoder's.
+    widening: Option<Linear>,
     /// What the scores of equation 6 are multiplied by.
     scale: f64,
     backend: Backend,
@@ -34,14 +38,20 @@ impl SentencePooler {
         params: &Params,
         width: usize,
         topics: usize,
-        scaled: bool,
+        config: &HeadConfig,
     ) -> mrcsum_core::Result<Self> {
         let table = || Embedding::new(&params.scope("topics"), topics, width, Init::Normal(0.02));
+        let widening = |narrow| Linear::new(&params.scope("widening"), narrow, width);
         Ok(Self {
             topics: (topics > 0).then(table).transpose()?,
             // Each direction is d/2 wide, so that equation 6's dot product fits.
-            query: BiGru::new(&params.scope("query"), width, width / 2)?,
-            scale: if scaled { (width as f64).sqrt().recip() } else { 1.0 },
+            query: BiGru::new(
+                &params.scope("query"),
+                width,
+                config.query_width.unwrap_or(width) / 2,
+            )?,
+            widening: config.query_width.map(widening).transpose()?,
+            scale: if config.scaled_attention { (width as f64).sqrt().recip() } else { 1.0 },
             backend: params.backend().clone(),
         })
     }
@@ -70,10 +80,13 @@ impl SentencePooler {
     ) -> Result<Pooled> {
         let states = &self.backend.adopt(states)?;
         let words = states.narrow(0, query.start, query.len())?;
-        let query = match topics {
+        let mut query = match topics {
             Some(topics) => self.query.last(&Tensor::cat(&[topics, &words], 0)?)?,
             None => self.query.last(&words)?,
         };
+        if let Some(widening) = &self.widening {
+            query = widening.forward(&query)?;
+        }
         let sentences = attentive_pool(&self.backend, states, &(query * self.scale)?, sentences)?;
         let queries = words.mean_keepdim(0)?.broadcast_as(sentences.shape())?;
         Ok(Pooled { sentences, queries, tokens: None })

@@ -19,6 +19,9 @@ pub(crate) struct State {
     pub(crate) step: usize,
     /// The step and the score of the best validation.
     pub(crate) best: Option<(usize, f64)>,
+    /// The score before any step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) first_score: Option<f64>,
     /// The length of the metrics log at this step.
     pub(crate) log_bytes: u64,
 }
@@ -30,6 +33,7 @@ impl State {
             fingerprint: fingerprint.into(),
             step: 0,
             best: None,
+            first_score: None,
             log_bytes: 0,
         }
     }

@@ -49,6 +49,8 @@ pub struct Outcome {
     pub best_step: usize,
     /// Their validation score.
     pub best_score: f64,
+    /// The score before any step, if [that was measured](Trainer::with_start_validated).
+    pub first_score: Option<f64>,
 }
 
 /// A run: its settings, and the folder that holds its checkpoint and its log.
@@ -58,6 +60,8 @@ pub struct Trainer {
     seed: u64,
     folder: PathBuf,
     fingerprint: String,
+    /// If the first weights are validated, whether they may be kept.
+    keeps_start: Option<bool>,
 }
 
 impl Trainer {
@@ -70,7 +74,15 @@ impl Trainer {
         fingerprint: &str,
     ) -> Result<Self> {
         settings.validate()?;
-        Ok(Self { settings, seed, folder: folder.into(), fingerprint: fingerprint.into() })
+        let (folder, fingerprint) = (folder.into(), fingerprint.into());
+        Ok(Self { settings, seed, folder, fingerprint, keeps_start: None })
+    }
+
+    /// Also validates before the first step. Weights that `are_trained` already are then kept until
+    /// a step beats them.
+    #[must_use]
+    pub fn with_start_validated(self, are_trained: bool) -> Self {
+        Self { keeps_start: Some(are_trained), ..self }
     }
 
     /// Trains `model` to the end of the last epoch.
@@ -105,6 +117,12 @@ impl Trainer {
             state.save(&checkpoint, model.variables(), &optimizer)?;
         }
         let mut log = MetricsLog::open(&self.folder, state.log_bytes)?;
+        if let (Some(may_keep), 0, None) = (self.keeps_start, state.step, state.first_score) {
+            state.first_score =
+                Some(validate(validator, may_keep, &mut state, &mut log, progress)?);
+            state.log_bytes = log.bytes;
+            state.save(&checkpoint, model.variables(), &optimizer)?;
+        }
 
         let per_step = settings.batch_size * settings.accumulation;
         let per_epoch = examples.len().div_ceil(per_step);
@@ -129,7 +147,7 @@ impl Trainer {
                 let validates = step == total
                     || step.is_multiple_of(settings.validate_every.unwrap_or(per_epoch));
                 if validates {
-                    validate(validator, &mut state, &mut log, progress)?;
+                    validate(validator, true, &mut state, &mut log, progress)?;
                 }
                 if validates || step.is_multiple_of(settings.checkpoint_every) {
                     state.log_bytes = log.bytes;
@@ -139,7 +157,7 @@ impl Trainer {
             }
         }
         let (best_step, best_score) = state.best.unwrap_or_default();
-        Ok(Outcome { steps: total, best_step, best_score })
+        Ok(Outcome { steps: total, best_step, best_score, first_score: state.first_score })
     }
 
     fn order(&self, epoch: usize, count: usize) -> Vec<usize> {
@@ -209,14 +227,16 @@ impl Trainer {
     }
 }
 
+/// Returns the score.
 fn validate(
     validator: &mut dyn Validator,
+    may_keep: bool,
     state: &mut State,
     log: &mut MetricsLog,
     progress: &dyn Progress,
-) -> Result<()> {
+) -> Result<f64> {
     let Validation { score, metrics } = validator.validate()?;
-    let is_best = score.is_finite() && state.best.is_none_or(|(_, best)| score > best);
+    let is_best = may_keep && score.is_finite() && state.best.is_none_or(|(_, best)| score > best);
     if is_best {
         validator.keep()?;
         state.best = Some((state.step, score));
@@ -229,5 +249,6 @@ fn validate(
         &json!({"step": state.step, "score": score, "best": is_best, "validation": metrics}),
     )?;
     let mark = if is_best { ", the best so far" } else { "" };
-    progress.report(Event::Note(&format!("step {}: {}{mark}", state.step, figures.join(", "))))
+    progress.report(Event::Note(&format!("step {}: {}{mark}", state.step, figures.join(", "))))?;
+    Ok(score)
 }

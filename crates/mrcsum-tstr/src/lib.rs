@@ -24,6 +24,17 @@
 //! assert_eq!(logits.sentence_scores()?.len(), 5);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Departures from the paper
+//!
+//! | in the paper or its code | here | why |
+//! |---|---|---|
+//! | both MLPs are linear | each has a GELU | linear ones add one constant to every logit, so the introduction could not change the ranking |
+//! | Select needs k sentences | zeros stand in for those that lack | an introduction may be short |
+//! | the transformer across sentences sees one chunk | it sees the whole paper, up to 1,024 sentences | windows are pooled first, so any encoder will do |
+//! | the code's introduction takes in the conclusion | it does not | the paper does not say so |
+//! | the rate decays by the inverse square root after 10,000 steps of warm-up | linear warm-up and decay | a run here may be shorter than that warm-up |
+//! | the top 15 or 20 sentences | so in the paper's recipe; otherwise a redundancy penalty and bounds in words | paraphrased repeats spoil many summaries |
 
 mod config;
 mod head;

@@ -6,7 +6,9 @@ use mrcsum_nn::candle::Tensor;
 use mrcsum_nn::{OrCompute, Pass};
 use mrcsum_text::{FeatureSet, SentenceVectors};
 
-use crate::{Architecture, Sentences, TstrConfig, TstrHead, TstrInputs, TstrLogits, TstrTargets};
+use crate::{
+    Architecture, Pooling, Sentences, TstrConfig, TstrHead, TstrInputs, TstrLogits, TstrTargets,
+};
 
 /// TSTR or one of its baselines, from a paper to scores.
 #[derive(Debug)]
@@ -84,6 +86,10 @@ impl Head for Tstr {
         config.validate(context.encoder.is_some())?;
         if context.limits_windows && config.architecture != Architecture::Bertsumext {
             let cause = "max_windows is a setting of MRCSum, SideNet and BertSumExt, not of TSTR";
+            return Err(Error::new(ErrorKind::Setting, cause));
+        }
+        if context.running_text && config.pooling == Pooling::Marker {
+            let cause = "encoder.running_text has no markers to pool: set tstr.pooling = \"mean\"";
             return Err(Error::new(ErrorKind::Setting, cause));
         }
         let mut needs = Needs::default();

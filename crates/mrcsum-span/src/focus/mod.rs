@@ -82,6 +82,8 @@ impl Head for Focus {
     fn needs(config: &FocusConfig, context: &Context) -> Result<Needs> {
         let problem = if context.encoder.is_none() {
             "`focus` needs an encoder"
+        } else if context.running_text {
+            "`focus` reads the text with its question: leave out encoder.running_text"
         } else if !(2..=4096).contains(&config.width) || config.width % 2 == 1 {
             "focus.width must be an even number from 2 to 4096"
         } else if !(1..=64).contains(&config.max_span) {

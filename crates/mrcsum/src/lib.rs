@@ -25,10 +25,10 @@
 //! | write a head of your own | [`head`] |
 //! | measure summaries | [`Evaluation`] and [`rouge`] |
 //!
-//! The features `news`, `paper`, `multilingual`, `lite`, `focus` and `focus-multilingual` embed those
-//! models, and `hub` downloads encoders. All are on by default. `html`, `pdf`, `docx`, `epub`, `mail`
-//! and `parquet` add those formats, `distilbert` and `modernbert` those encoders, and `cuda` and
-//! `metal` those GPUs: see [`Backend`].
+//! The features `general`, `news`, `news-large`, `paper`, `multilingual`, `lite`, `focus` and
+//! `focus-multilingual` embed those models, and `hub` downloads encoders. All are on by default. `html`,
+//! `pdf`, `docx`, `epub`, `mail` and `parquet` add those formats, `distilbert` and `modernbert` those
+//! encoders, and `cuda` and `metal` those GPUs: see [`Backend`].
 
 mod batch;
 mod classic;
@@ -37,6 +37,7 @@ mod folder;
 mod heads;
 mod loader;
 mod model;
+mod notices;
 mod pipeline;
 mod query_kind;
 mod recipe;

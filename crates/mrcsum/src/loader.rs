@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mrcsum_core::{Progress, QueryGenerator, Result, Silent};
+use mrcsum_core::{Progress, QueryGenerator, Result};
 use mrcsum_head::Head;
 use mrcsum_nn::{Backend, Encoder};
 use mrcsum_query::Vocabulary;
@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 
 use crate::folder::Folder;
 use crate::model::Kind;
+use crate::notices::Notices;
 use crate::pipeline::{Assembly, Auto};
 use crate::{Model, QueryKind, classic};
 
@@ -33,9 +34,10 @@ impl Default for Loader<'_> {
 }
 
 impl<'a> Loader<'a> {
-    /// A loader that takes encoders from the Hugging Face hub's cache, downloading them silently.
+    /// A loader that takes encoders from the Hugging Face hub's cache. Before it downloads one, it
+    /// says so on standard error, unless it is given [another place](Loader::with_progress).
     pub fn new() -> Self {
-        Self { assembly: Assembly::default(), progress: &Silent }
+        Self { assembly: Assembly::default(), progress: &Notices }
     }
 
     /// Reads the model's base encoder from `folder`, such as one that [`Loader::fetch`] wrote.
@@ -100,8 +102,9 @@ impl<'a> Loader<'a> {
         Self { assembly: Assembly { backend: Some(backend), ..self.assembly }, ..self }
     }
 
-    /// Reports downloads to `progress`. `auto` loads a model when a document needs it, and reports
-    /// to the progress of that call.
+    /// Reports downloads to `progress`: first a [note](crate::Event::Note), before any request, which
+    /// it may answer by cancelling. `auto` loads a model when a document needs it, and reports to the
+    /// progress of [that call](crate::Summarizer::summarize_with_progress).
     #[must_use]
     pub fn with_progress(self, progress: &'a dyn Progress) -> Self {
         Self { progress, ..self }
@@ -164,12 +167,14 @@ impl Model {
     ///
     /// | name | what it is |
     /// |---|---|
-    /// | `auto` | one of the next five, by each document's language, structure and question, loaded when first needed |
+    /// | `auto` | one of the next six, by each document's language, structure and question, loaded when first needed |
+    /// | `general` | any document that is neither a news article nor a paper, and several as one; no download |
     /// | `news` | MRCSum for English articles; it downloads a 91 MB encoder once |
     /// | `paper` | TSTR for English papers; no download |
     /// | `multilingual` | MRCSum for Korean and other languages; it downloads a 480 MB encoder once |
     /// | `focus` | MRCSum for questions in English; it downloads a 91 MB encoder once |
-    /// | `focus-multilingual` | the same for any language; it downloads a 480 MB encoder once |
+    /// | `focus-multilingual` | the same for any language; it downloads a 490 MB encoder once |
+    /// | `news-large` | the best for English articles, and far slower; it downloads a 1.6 GB encoder once |
     /// | `lite` | MRCSum's head on surface features alone: no download, and far faster |
     /// | `lead`, `lexrank`, `lsa`, `textrank` | the classic baselines |
     /// | `bm25` | the baseline for questions |

@@ -7,6 +7,7 @@ use mrcsum_core::{
 use mrcsum_formats::{Entry, Record};
 
 use crate::batch::map_in_order;
+use crate::notices::Notices;
 use crate::pipeline::{Auto, Trained};
 
 /// A loaded summarizer: a trained model or a baseline. Clones share it.
@@ -42,7 +43,7 @@ impl Model {
     }
 
     /// Summarizes a document, or answers its [question](Document::with_question). A model that takes
-    /// no question refuses one.
+    /// no question refuses one. If `auto` has to download an encoder, it first says so on standard error.
     ///
     /// ```
     /// use mrcsum::{Length, Model};
@@ -54,7 +55,7 @@ impl Model {
     /// # Ok::<(), mrcsum::Error>(())
     /// ```
     pub fn summarize(&self, document: &Document, length: Length) -> Result<Summary> {
-        Summarizer::summarize(self, document, length)
+        self.summarize_with_progress(document, length, &Notices)
     }
 
     /// Summarizes a corpus on all threads, in input order and in bounded memory. An entry that fails
@@ -118,6 +119,14 @@ impl Model {
         }
     }
 
+    fn check(&self, document: &Document) -> Result<()> {
+        if document.question().is_some() && self.questions() == Questions::Never {
+            let cause = format!("`{}` cannot take a question", self.name());
+            return Err(Error::new(ErrorKind::Setting, cause).at(document.id()));
+        }
+        Ok(())
+    }
+
     fn inner(&self) -> &dyn Summarizer {
         match &self.0 {
             Kind::Baseline(model) => &**model,
@@ -138,11 +147,18 @@ impl Summarizer for Model {
         length: Length,
         progress: &dyn Progress,
     ) -> Result<Summary> {
-        if document.question().is_some() && self.questions() == Questions::Never {
-            let cause = format!("`{}` cannot take a question", self.name());
-            return Err(Error::new(ErrorKind::Setting, cause).at(document.id()));
-        }
+        self.check(document)?;
         self.inner().summarize_with_progress(document, length, progress)
+    }
+
+    fn summarize_by_section(
+        &self,
+        document: &Document,
+        length: Length,
+        progress: &dyn Progress,
+    ) -> Result<Summary> {
+        self.check(document)?;
+        self.inner().summarize_by_section(document, length, progress)
     }
 
     fn questions(&self) -> Questions {

@@ -36,15 +36,34 @@ fn scores(model: &Model, document: &Document) -> Vec<f32> {
 
 #[test]
 fn version_1_models_give_the_scores_that_they_gave() {
-    assert_gives_its_scores("", "labels.jsonl");
-    assert_gives_its_scores("tstr-", "tstr-labels.jsonl");
-    assert_gives_its_scores("tokens-", "labels.jsonl");
-    assert_gives_its_scores("focus-", "focus-labels.jsonl");
+    assert_gives_its_scores("v1/", "bert", "labels.jsonl");
+    assert_gives_its_scores("v1/tstr-", "bert", "tstr-labels.jsonl");
+    assert_gives_its_scores("v1/tokens-", "bert", "labels.jsonl");
+    assert_gives_its_scores("v1/focus-", "bert", "focus-labels.jsonl");
 }
 
-fn assert_gives_its_scores(kind: &str, labels: &str) {
-    let stored = |name: &str| fixture(&format!("stored/v1/{kind}{name}"));
-    let model = load(&stored("model")).unwrap();
+#[test]
+fn a_version_2_model_gives_the_scores_that_it_gave() {
+    assert_gives_its_scores("v2/", "bart", "labels.jsonl");
+}
+
+#[test]
+fn a_version_3_model_gives_the_scores_that_it_gave() {
+    assert_gives_its_scores("v3/", "bert", "tstr-labels.jsonl");
+}
+
+fn assert_gives_its_scores(kind: &str, encoder: &str, labels: &str) {
+    let stored = |name: &str| fixture(&format!("stored/{kind}{name}"));
+    let loader = Loader::new().with_encoder_folder(fixture("encoders").join(encoder));
+    let model = loader.load(stored("model")).unwrap();
+    // The stored summaries were selected without the stage that has stubs give way.
+    let plain = copy_of(&format!("stored/{kind}model"));
+    let path = plain.path().join("config.json");
+    let mut config: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    config["selection"]["stand_alone"] = false.into();
+    std::fs::write(path, config.to_string()).unwrap();
+    let plain = loader.load(plain.path()).unwrap();
     let rows = std::fs::read_to_string(stored("summaries.jsonl")).unwrap();
     let documents: Vec<_> = Reader::new()
         .open(fixture("stored/v1").join(labels))
@@ -54,9 +73,11 @@ fn assert_gives_its_scores(kind: &str, labels: &str) {
     for (record, row) in documents.into_iter().zip(rows.lines()) {
         let row: serde_json::Value = serde_json::from_str(row).unwrap();
         assert_eq!(record.extract().unwrap().as_ref().map(Vec::len), Some(1));
-        let summary = model.summarize(&model.document_of(record).unwrap(), Length::Auto).unwrap();
+        let document = model.document_of(record).unwrap();
+        let [summary, selected] =
+            [&model, &plain].map(|one| one.summarize(&document, Length::Auto).unwrap());
         assert_eq!(
-            (summary.query(), Some(&*summary.to_string())),
+            (summary.query(), Some(&*selected.to_string())),
             (row["query"].as_str(), row["summary"].as_str())
         );
         let answered = row["answered"].as_f64().unwrap_or(-1.0);
@@ -105,6 +126,17 @@ fn a_missing_or_cut_off_file_is_named() {
         assert_fails(load(folder.path()), &[file]);
         std::fs::remove_file(&path).unwrap();
         assert_fails(load(folder.path()), &[file]);
+    }
+}
+
+#[test]
+fn a_model_has_the_oldest_version_that_holds_its_settings() {
+    let bench = crate::training::Workbench::new();
+    for (selection, version) in [("", 1), ("[selection]\nwords_factor = 2", 2)] {
+        let output = bench.path(&version.to_string());
+        bench.training(&mrcsum_tests::toy_recipe(selection)).run(&output).unwrap();
+        let config = std::fs::read_to_string(output.join("config.json")).unwrap();
+        assert!(config.contains(&format!("\"format_version\": {version},")), "{config}");
     }
 }
 

@@ -59,7 +59,7 @@ fn auto_tells_a_paper_from_an_article() {
     let model = Model::load("auto").unwrap();
     let headless: String = paper().lines().filter(|line| !line.starts_with('#')).collect();
     let used = |text: &str| model.summarize_text(text, Length::Auto).unwrap().model().to_owned();
-    assert_eq!([used(&paper()), used(ARTICLE), used(&headless)], ["paper", "news", "news"]);
+    assert_eq!([used(&paper()), used(ARTICLE), used(&headless)], ["paper", "news", "general"]);
 }
 
 #[test]
@@ -82,6 +82,12 @@ fn a_model_can_be_shared_between_threads() {
 #[ignore = "downloads all-MiniLM-L6-v2"]
 fn news_summarizes_the_sample() {
     assert_summarizes_the_sample("news");
+}
+
+#[test]
+#[ignore = "downloads bart-large-cnn"]
+fn news_large_summarizes_the_sample() {
+    assert_summarizes_the_sample("news-large");
 }
 
 #[test]

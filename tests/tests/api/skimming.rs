@@ -38,6 +38,8 @@ fn skimming_chooses_what_reading_everything_does_and_says_what_it_passed_over() 
     std::fs::write(bench.path("validation.jsonl"), String::from_iter((24..28).map(record)))
         .unwrap();
     let recipe = toy_recipe(&tiny_encoder("'frozen'")).replace("epochs = 4", "epochs = 12");
+    // Some of these sentences repeat one word, and would give way as stubs.
+    let recipe = recipe + "[selection]\nstand_alone = false";
     bench.training(&recipe).run(bench.path("model")).unwrap();
     let [skimming, whole] = [true, false]
         .map(|skims| Loader::new().with_skimming(skims).load(bench.path("model")).unwrap());

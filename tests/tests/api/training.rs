@@ -90,6 +90,24 @@ fn each_kind_of_model_learns_a_rule_and_stores_only_what_changed() {
 }
 
 #[test]
+fn the_free_length_grows_with_the_root_of_the_text() {
+    let bench = Workbench::new();
+    let recipe = toy_recipe("[selection]\nwords_factor = 1\nredundancy = 0");
+    bench.training(&recipe).run(bench.path("model")).unwrap();
+    // No sentence has the number that the model looks for, and each has 8 words.
+    let words = mrcsum_tests::TOPICS[0];
+    let sentence = |n: usize| {
+        format!("The {} had a {} on the {}. ", words[n % 8], words[n / 8 % 8], words[n / 64])
+    };
+    let lengths = [8, 32, 72, 200].map(|count| {
+        let text = String::from_iter((0..count).map(sentence));
+        load(&bench.path("model")).summarize_text(&text, Length::Auto).unwrap().selected().count()
+    });
+    // The roots of 64, 256, 576 and 1,600 words, up to the most sentences.
+    assert_eq!(lengths, [1, 2, 3, 4]);
+}
+
+#[test]
 fn a_token_loss_is_learned_beside_the_sentences() {
     let bench = Workbench::new();
     let recipe = |encoder: &str| toy_recipe(encoder).replace("[head]", "[head]\ntoken_loss = 1");
@@ -397,7 +415,7 @@ fn a_run_on_first_windows_still_reads_whole_documents() {
         let recipe = toy_recipe(&tiny_encoder("'frozen'").replace("window = 64", "window = 32"));
         bench.training(&recipe.replace("[data]", data)).run(bench.path(name)).unwrap();
         let log = std::fs::read_to_string(bench.path(name).join("metrics.jsonl")).unwrap();
-        let first: serde_json::Value = serde_json::from_str(log.lines().next().unwrap()).unwrap();
+        let first: serde_json::Value = serde_json::from_str(log.lines().nth(1).unwrap()).unwrap();
         first["loss"].as_f64().unwrap()
     };
     // The loss is a sum over the sentences that are trained on.

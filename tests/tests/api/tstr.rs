@@ -89,7 +89,7 @@ fn trigram_blocking_and_word_bounds_shape_the_summary() {
     bench.training(recipe).run(bench.path("model")).unwrap();
     let model = load(&bench.path("model"));
     let document = mrcsum::text::parse(
-        "The north pier fell at noon. Waves hit the north pier hard. Boats left the north pier. Nobody was hurt there.",
+        "The north pier fell at noon. Waves hit the north pier hard. Boats left the north pier. Nobody in the harbour was hurt there.",
     );
     assert!(chosen(&model, &document, Length::Sentences(2)).contains(&3));
 

@@ -7,7 +7,17 @@ use serde::{Deserialize, Serialize};
 use super::{EncoderConfig, FeatureScale, QueryConfig, SelectionConfig, damaged, unreadable};
 use crate::QueryKind;
 
-pub(crate) const FORMAT_VERSION: u64 = 1;
+pub(crate) const FORMAT_VERSION: u64 = 3;
+/// The settings that are written only where they are used, and the version that first had each.
+const LATER_SETTINGS: [(&str, u64); 7] = [
+    ("/encoder/running_text", 2),
+    ("/head/query_width", 2),
+    ("/selection/words_factor", 2),
+    ("/selection/coverage", 2),
+    ("/head/structure", 3),
+    ("/selection/proportional", 3),
+    ("/selection/stand_alone", 3),
+];
 
 /// A model folder's `config.json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +36,14 @@ pub(crate) struct ModelConfig {
 }
 
 impl ModelConfig {
+    /// Gives it the oldest version that has its settings, so that older releases open all that they can.
+    pub(crate) fn set_version(&mut self) -> Result<()> {
+        let written = serde_json::to_value(&*self).map_err(unreadable)?;
+        let used = LATER_SETTINGS.iter().filter(|(setting, _)| written.pointer(setting).is_some());
+        self.format_version = used.map(|&(_, version)| version).max().unwrap_or(1);
+        Ok(())
+    }
+
     pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         let value: serde_json::Value = serde_json::from_slice(bytes).map_err(unreadable)?;
@@ -62,6 +80,8 @@ impl ModelConfig {
             "selection.min_sentences must be from 1 to selection.max_sentences".into()
         } else if selection.max_words.is_some_and(|most| most < selection.min_words.unwrap_or(1)) {
             "selection.max_words must be at least selection.min_words".into()
+        } else if selection.words_factor.is_some_and(|factor| !(0.0..=100.0).contains(&factor)) {
+            "selection.words_factor must be from 0 to 100".into()
         } else if query.generator == QueryKind::Title {
             "query.generator stands in for a title: choose textrank, keybert or question".into()
         } else if query.generator == QueryKind::KeyBert

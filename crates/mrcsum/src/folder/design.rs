@@ -1,4 +1,4 @@
-use mrcsum_core::{Error, ErrorKind, Result};
+use mrcsum_core::{Document, Error, ErrorKind, Result};
 use mrcsum_head::{Blueprint, Context, Needs};
 use mrcsum_text::FeatureSet;
 
@@ -24,16 +24,18 @@ impl Design {
         context.encoder = config.encoder.as_ref().map(|encoder| encoder.tuning);
         context.limits_windows = trains_on_fewer_windows
             || config.encoder.as_ref().is_some_and(|encoder| encoder.max_windows.is_some());
+        context.running_text = config.encoder.as_ref().is_some_and(|encoder| encoder.running_text);
         let needs = head.needs(&context)?;
         config.validate()?;
 
         config.head = Default::default();
         let (common, name) = (serde_json::to_value(&config).map_err(unreadable)?, head.name());
-        let SelectionConfig { redundancy, centrality, trigram_blocking, .. } = config.selection;
+        let SelectionConfig { redundancy, centrality, trigram_blocking, coverage, .. } =
+            config.selection;
         let problem = if common.get(name).is_some() {
             format!("a head cannot be named `{name}`, which every model's config has")
         } else if needs.reranks.is_some()
-            && (redundancy > 0.0 || centrality > 0.0 || trigram_blocking)
+            && (redundancy > 0.0 || centrality > 0.0 || trigram_blocking || coverage)
         {
             format!(
                 "`{name}` chooses whole summaries: set selection.redundancy = 0, and no other penalty"
@@ -65,6 +67,11 @@ impl Design {
             )));
         }
         Ok(design)
+    }
+
+    /// Whether `document` is several, which are each scored alone and then weighed against each other.
+    pub(crate) fn merges(&self, document: &Document) -> bool {
+        document.passages().len() > 1 && !self.needs.question && self.needs.reranks.is_none()
     }
 
     pub(crate) fn uses_topics(&self) -> bool {

@@ -13,6 +13,8 @@ type Embedded = &'static [(&'static str, &'static [u8])];
 
 /// The embedded models.
 static SHIPPED: &[(&str, Embedded)] = &[
+    #[cfg(feature = "general")]
+    ("general", mrcsum_model_general::FILES),
     #[cfg(feature = "news")]
     ("news", mrcsum_model_news::FILES),
     #[cfg(feature = "lite")]
@@ -21,6 +23,8 @@ static SHIPPED: &[(&str, Embedded)] = &[
     ("multilingual", mrcsum_model_multilingual::FILES),
     #[cfg(feature = "paper")]
     ("paper", mrcsum_model_paper::FILES),
+    #[cfg(feature = "news-large")]
+    ("news-large", mrcsum_model_news_large::FILES),
     #[cfg(feature = "focus")]
     ("focus", mrcsum_model_focus::FILES),
     #[cfg(feature = "focus-multilingual")]

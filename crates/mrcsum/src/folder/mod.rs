@@ -6,6 +6,7 @@ mod design;
 mod feature_scale;
 mod files;
 mod location;
+mod selection;
 mod tables;
 
 pub(crate) use calibration::Calibration;
@@ -14,7 +15,8 @@ pub(crate) use design::Design;
 pub(crate) use feature_scale::FeatureScale;
 pub(crate) use files::ModelFiles;
 pub(crate) use location::Folder;
-pub(crate) use tables::{EncoderConfig, QueryConfig, SelectionConfig};
+pub(crate) use selection::{SelectionConfig, proportional_words};
+pub(crate) use tables::{EncoderConfig, QueryConfig};
 
 const CONFIG: &str = "config.json";
 const WEIGHTS: &str = "weights.safetensors";

@@ -21,6 +21,8 @@ pub(crate) struct EncoderConfig {
     /// The windows that are read of a document. Without it, all are.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) max_windows: Option<NonZeroUsize>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) running_text: bool,
     pub(crate) tuning: Tuning,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) longformer: Option<Longformer>,
@@ -48,21 +50,6 @@ pub(crate) struct QueryConfig {
     pub(crate) vocabulary: usize,
 }
 
-/// The `[selection]` table of a recipe.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct SelectionConfig {
-    pub(crate) redundancy: f32,
-    /// The share of a score that is the sentence's centrality. A model that learned from abstracts
-    /// has little to say about the thirtieth best sentence.
-    pub(crate) centrality: f32,
-    pub(crate) min_sentences: usize,
-    pub(crate) max_sentences: usize,
-    pub(crate) min_words: Option<usize>,
-    pub(crate) max_words: Option<usize>,
-    pub(crate) trigram_blocking: bool,
-}
-
 impl Default for EncoderConfig {
     fn default() -> Self {
         Self {
@@ -71,6 +58,7 @@ impl Default for EncoderConfig {
             folder: None,
             window: 512,
             max_windows: None,
+            running_text: false,
             tuning: Tuning::Frozen,
             longformer: None,
             gradient_checkpointing: false,
@@ -98,20 +86,6 @@ impl QueryConfig {
         self.use_title = kind == QueryKind::Title;
         if !self.use_title {
             self.generator = kind;
-        }
-    }
-}
-
-impl Default for SelectionConfig {
-    fn default() -> Self {
-        Self {
-            redundancy: 0.7,
-            centrality: 0.0,
-            min_sentences: 1,
-            max_sentences: 4,
-            min_words: None,
-            max_words: None,
-            trigram_blocking: false,
         }
     }
 }

@@ -22,6 +22,8 @@ pub(crate) struct Assembly {
     pub(crate) cache: Option<PathBuf>,
     pub(crate) backend: Option<Backend>,
     pub(crate) reads_all: bool,
+    /// Whether `auto` chose the model. All that it chooses among then have one rule of length.
+    pub(crate) is_automatic: bool,
 }
 
 impl Assembly {
@@ -34,6 +36,7 @@ impl Assembly {
     pub(crate) fn trained(&self, name: &str, progress: &dyn Progress) -> Result<Trained> {
         let mut files = ModelFiles::read(&Folder::find(name)?, &self.heads)?;
         let Design { config, needs, .. } = &mut files.design;
+        config.selection.proportional |= self.is_automatic && !needs.question;
         if let Some(kind) = self.query.filter(|_| needs.query) {
             config.query.ask_for(kind);
             config.validate().map_err(|error| error.at(name))?;

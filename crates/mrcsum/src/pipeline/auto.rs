@@ -1,31 +1,26 @@
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use mrcsum_baselines::Bm25;
 use mrcsum_core::{
-    Document, Error, ErrorKind, Length, Progress, Questions, Result, SectionKind, Summarizer,
-    Summary,
+    Document, Error, ErrorKind, Length, Progress, Questions, Result, Summarizer, Summary,
 };
 use mrcsum_encoder::Lazy;
 use mrcsum_text::{is_asked_in_english, is_english};
 
+use super::kind::Kind;
 use super::{Assembly, Trained};
 use crate::folder::Folder;
 
-/// The models for articles, papers and other languages. A build that lacks the first of a list
-/// uses the next.
-const CHOICES: [&[&str]; 3] = [
-    &["news", "lite", "multilingual", "paper"],
-    &["paper", "news", "lite", "multilingual"],
-    &["multilingual", "lite", "news", "paper"],
+/// The models for each [`Kind`]. A build that lacks the first of a list uses the next.
+const CHOICES: [&[&str]; 4] = [
+    &["news", "lite", "general", "multilingual", "paper"],
+    &["paper", "general", "news", "lite", "multilingual"],
+    &["multilingual", "general", "lite", "news", "paper"],
+    &["general", "lite", "paper", "multilingual", "news"],
 ];
 
 /// The models for questions in English, and in any language. Without one, BM25 answers.
 const ANSWERING: [&[&str]; 2] = [&["focus", "focus-multilingual"], &["focus-multilingual"]];
-
-const ARTICLE: usize = 0;
-const PAPER: usize = 1;
-const OTHER_LANGUAGE: usize = 2;
 
 /// Hands each document to the model for its kind, which is loaded when the first such one comes.
 pub(crate) struct Auto {
@@ -41,7 +36,7 @@ impl Auto {
             return Err(Error::new(ErrorKind::Setting, cause));
         }
         Ok(Self {
-            assembly,
+            assembly: Assembly { is_automatic: true, ..assembly },
             models: Self::names()?.into_iter().map(|name| (name, Lazy::default())).collect(),
             answering: ANSWERING.map(|names| Some((first_shipped(names)?, Lazy::default()))),
         })
@@ -59,10 +54,29 @@ impl Auto {
         document: &Document,
         progress: &dyn Progress,
     ) -> Result<Arc<Trained>> {
-        self.load(
-            &self.models[if is_english(document) { ARTICLE } else { OTHER_LANGUAGE }],
-            progress,
-        )
+        let kind = if is_english(document) { Kind::Article } else { Kind::OtherLanguage };
+        self.load(&self.models[kind as usize], progress)
+    }
+
+    /// The model for the question of `document`, or without one for its `kind`. A request that is
+    /// bound to fail costs no download.
+    fn choose(
+        &self,
+        document: &Document,
+        kind: Kind,
+        length: Length,
+        progress: &dyn Progress,
+    ) -> Result<Option<Arc<Trained>>> {
+        length.validate()?;
+        document.require_sentences()?;
+        let model = if document.question().is_some() {
+            document.require_question()?;
+            self.answering[usize::from(!is_asked_in_english(document))].as_ref()
+        } else {
+            Some(&self.models[kind as usize])
+        };
+        let load = |model| self.load(model, progress).map_err(|error| error.at(document.id()));
+        model.map(load).transpose()
     }
 
     fn load(
@@ -85,24 +99,23 @@ impl Summarizer for Auto {
         length: Length,
         progress: &dyn Progress,
     ) -> Result<Summary> {
-        length.validate()?;
-        document.require_sentences()?;
-        let model = if document.question().is_some() {
-            document.require_question()?;
-            match &self.answering[usize::from(!is_asked_in_english(document))] {
-                Some(model) => model,
-                None => return Bm25.summarize_with_progress(document, length, progress),
-            }
-        } else {
-            &self.models[match is_english(document) {
-                false => OTHER_LANGUAGE,
-                true if is_paper(document) => PAPER,
-                true => ARTICLE,
-            }]
-        };
-        self.load(model, progress)
-            .map_err(|error| error.at(document.id()))?
-            .summarize_with_progress(document, length, progress)
+        match self.choose(document, Kind::of(document), length, progress)? {
+            Some(model) => model.summarize_with_progress(document, length, progress),
+            None => Bm25.summarize_with_progress(document, length, progress),
+        }
+    }
+
+    /// A section is neither an article nor a paper, whatever its document is.
+    fn summarize_by_section(
+        &self,
+        document: &Document,
+        length: Length,
+        progress: &dyn Progress,
+    ) -> Result<Summary> {
+        match self.choose(document, Kind::General, length, progress)? {
+            Some(model) => model.summarize_by_section(document, length, progress),
+            None => Bm25.summarize_by_section(document, length, progress),
+        }
     }
 
     fn questions(&self) -> Questions {
@@ -112,13 +125,4 @@ impl Summarizer for Auto {
 
 fn first_shipped(names: &[&'static str]) -> Option<&'static str> {
     names.iter().copied().find(|name| Folder::is_shipped(name))
-}
-
-/// News features have subheadings too, so headings that a paper would not use need a longer text.
-fn is_paper(document: &Document) -> bool {
-    let words: usize = document.sentences().iter().map(|sentence| sentence.word_count()).sum();
-    let headed = || document.sections().iter().filter(|section| section.heading().is_some());
-    let kinds: HashSet<_> =
-        headed().map(|section| section.kind()).filter(|&kind| kind != SectionKind::Other).collect();
-    words >= 1000 && kinds.len() >= 2 || words >= 2500 && headed().count() >= 3
 }

@@ -1,20 +1,21 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use mrcsum_core::{Document, Embedder, FreeLength, Length, Query, Result, Selector, Summary};
+use mrcsum_core::{Document, Embedder, Query, Result};
 use mrcsum_encoder::Encoders;
 use mrcsum_head::{Driver, Parts, Reading};
 use mrcsum_nn::Params;
-use mrcsum_query::{Choice, KeyBert, TitleLikeQuery, TopicModel, Vocabulary};
-use mrcsum_text::{FeatureContext, SentenceVectors, Terms, Trigrams, fragments};
+use mrcsum_query::{KeyBert, TitleLikeQuery, TopicModel, Vocabulary};
+use mrcsum_text::{FeatureContext, Terms};
 use ndarray::Array2;
 
+use super::Choice;
 use crate::QueryKind;
-use crate::folder::{Calibration, Design};
+use crate::folder::Design;
 
 const QUESTION: &str = "What is the summary?";
 
-/// The stages of a model that have no weights: those before the head and the one after it.
+/// The stages of a model that come before its head.
 pub(crate) struct Preprocessor {
     pub(crate) design: Design,
     pub(crate) vocabulary: Arc<Vocabulary>,
@@ -27,11 +28,7 @@ pub(crate) struct Prepared {
     pub(crate) query: Query,
     /// Not yet standardized.
     pub(crate) features: Option<Array2<f32>>,
-    pub(crate) vectors: SentenceVectors,
-    /// Empty unless the selection uses it.
-    centrality: Vec<f32>,
-    /// Only under trigram blocking.
-    trigrams: Option<Trigrams>,
+    pub(crate) choice: Choice,
 }
 
 impl Preprocessor {
@@ -58,7 +55,8 @@ impl Preprocessor {
             generator = generator.with_topics(topics.clone(), config.topics);
         }
         if let (QueryKind::KeyBert, Some(embedder)) = (config.generator, &self.embedder) {
-            let keybert = KeyBert::new(embedder.clone()).with_choice(Choice::Combination);
+            let keybert =
+                KeyBert::new(embedder.clone()).with_choice(mrcsum_query::Choice::Combination);
             generator = generator.with_extractor(Arc::new(keybert));
         }
         generator.generate(document, terms)
@@ -67,25 +65,16 @@ impl Preprocessor {
     /// Prepares `document` for a `written` query, or without one for the query that stands in.
     pub(crate) fn prepare(&self, document: &Document, written: Option<Query>) -> Result<Prepared> {
         let terms = Terms::new(document);
-        let vectors = SentenceVectors::new(&terms);
+        let choice = Choice::new(&self.design, document, &terms);
         let generated = self.generate(document, &terms, written.is_none())?;
         let features = self.design.needs.features.map(|set| {
             let priors = self.vocabulary.priors(&terms);
-            let context = FeatureContext::new(document, &terms, &vectors, &priors);
+            let context = FeatureContext::new(document, &terms, &choice.vectors, &priors);
             set.compute(context.with_query(generated.text(), written.as_ref().map(Query::text)))
         });
-        let blocks = document.blocks().filter(|_| self.design.config.selection.centrality > 0.0);
-        let centrality = blocks.flat_map(|block| vectors.centrality(block)).collect();
-        let trigrams = self.design.config.selection.trigram_blocking.then(|| Trigrams::new(&terms));
         let question = (self.design.config.query.generator == QueryKind::Question)
             .then(|| Query::new(QUESTION));
-        Ok(Prepared {
-            query: written.or(question).unwrap_or(generated),
-            features,
-            vectors,
-            centrality,
-            trigrams,
-        })
+        Ok(Prepared { query: written.or(question).unwrap_or(generated), features, choice })
     }
 
     /// What the head is given of a `prepared` document.
@@ -109,46 +98,9 @@ impl Preprocessor {
         parts.topics = self.topics.as_ref().map_or(0, |topics| topics.topic_count());
         if let Some(config) = &self.design.config.encoder {
             (parts.tuning, parts.window) = (config.tuning, config.window);
+            parts.running_text = config.running_text;
             parts.max_windows = config.max_windows.map(NonZeroUsize::get);
         }
         self.design.head.build(&parts)
-    }
-
-    pub(crate) fn select(
-        &self,
-        document: &Document,
-        prepared: &Prepared,
-        scores: &[f32],
-        length: Length,
-        calibration: Calibration,
-    ) -> Result<Summary> {
-        let selection = &self.design.config.selection;
-        let free = FreeLength::new(
-            selection.min_sentences,
-            selection.max_sentences,
-            calibration.threshold,
-        );
-        let similarity = |a, b| match &prepared.trigrams {
-            // A sentence that is wholly similar is taken only as a last resort.
-            Some(trigrams) if trigrams.overlap(a, b) => 1.0,
-            _ if selection.redundancy == 0.0 => 0.0,
-            _ => prepared.vectors.cosine(a, b),
-        };
-        let mut scores = scores.to_vec();
-        for (score, centrality) in scores.iter_mut().zip(&prepared.centrality) {
-            *score += selection.centrality * (centrality - *score);
-        }
-        let selector = Selector::new(document, &scores)
-            .with_free_length(free.with_words(
-                selection.min_words.unwrap_or(0),
-                selection.max_words.unwrap_or(usize::MAX),
-            ))
-            .with_redundancy(selection.redundancy, &similarity);
-        let name = &self.design.config.name;
-        // A fragment, such as an item of a list, may well be an answer.
-        match self.design.needs.question {
-            true => selector.with_answered(calibration.answered(&scores)).select(name, length),
-            false => selector.with_last_resort(&fragments(document)).select(name, length),
-        }
     }
 }

@@ -9,6 +9,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::corpus::{Corpora, Sample};
+use super::teacher::Teacher;
 use crate::folder::FeatureScale;
 use crate::pipeline::{Prepared, Preprocessor};
 use crate::recipe::Contents;
@@ -29,6 +30,7 @@ pub(super) fn label<'a>(
     recipe: &Contents,
     preprocessor: &Preprocessor,
     labeler: &dyn Labeler,
+    teacher: Option<&Teacher>,
     progress: &dyn Progress,
 ) -> Result<(Vec<Labelled<'a>>, usize)> {
     let mut random = ChaCha8Rng::seed_from_u64(recipe.seed);
@@ -40,7 +42,7 @@ pub(super) fn label<'a>(
     samples.shuffle(&mut random);
     samples.truncate(recipe.data.max_documents.unwrap_or(usize::MAX));
     let labelled = with_progress("labelling", &samples, progress, |&(sample, drops)| {
-        let (document, labels) = (&sample.document, labels(sample, labeler));
+        let (document, labels) = (&sample.document, labels(sample, labeler, teacher)?);
         // That nothing answers a question is a label too.
         if labels.extract().is_empty() && !is_asked {
             return Ok(None);
@@ -62,16 +64,18 @@ pub(super) fn label<'a>(
     Ok((labelled, unlabelled))
 }
 
-/// A record's own labels, or else the labeler's.
+/// A record's own labels, or else the teacher's, or else the labeler's.
 fn labels(
     Sample { document, reference, extract, targets }: &Sample,
     labeler: &dyn Labeler,
-) -> Labels {
-    let (extract, found) = match extract {
-        Some(extract) => (extract.clone(), None),
-        None => labeler.label_with_targets(document, reference),
+    teacher: Option<&Teacher>,
+) -> Result<Labels> {
+    let (extract, found) = match (extract, teacher) {
+        (Some(extract), _) => (extract.clone(), None),
+        (None, Some(teacher)) => teacher.label(document)?,
+        (None, None) => labeler.label_with_targets(document, reference),
     };
-    Labels::new(document.sentences().len(), extract, targets.clone().or(found))
+    Ok(Labels::new(document.sentences().len(), extract, targets.clone().or(found)))
 }
 
 /// Measures the features of the `labelled` documents, unless an earlier model's scale is kept.

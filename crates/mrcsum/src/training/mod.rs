@@ -10,6 +10,7 @@ mod output;
 mod rouge;
 mod run;
 mod start;
+mod teacher;
 mod validation;
 
 pub use options::Training;

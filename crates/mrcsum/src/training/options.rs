@@ -13,10 +13,10 @@ use crate::Recipe;
 /// ```no_run
 /// use mrcsum::{Recipe, Training};
 ///
-/// let recipe = Recipe::read("docs/recipes/lite.toml")?;
-/// Training::new(recipe, ["train.jsonl"], ["validation.jsonl"]).run("my-model")?;
+/// Training::new(Recipe::for_model("news")?, ["mine.jsonl"], []).run("my-model")?;
 /// # Ok::<(), mrcsum::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct Training<'a> {
     pub(super) recipe: Recipe,
     pub(super) train: Vec<PathBuf>,
@@ -36,6 +36,7 @@ mrcsum_core::opaque_debug!(Training<'_>);
 
 impl<'a> Training<'a> {
     /// A run on these corpora. The first `validation` corpus also sets the model's free length.
+    /// Without one, a fifth of the training documents, up to 300, is held out.
     pub fn new<P: Into<PathBuf>>(
         recipe: Recipe,
         train: impl IntoIterator<Item = P>,

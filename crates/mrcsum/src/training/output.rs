@@ -38,6 +38,12 @@ pub(super) fn claim(output: &Path, resume: bool, progress: &dyn Progress) -> Res
     }
 }
 
+/// The name of the folder, which exists.
+pub(super) fn name(output: &Path) -> Result<String> {
+    let whole = output.canonicalize().map_err(|error| Error::io(output, error))?;
+    Ok(whole.file_name().unwrap_or_default().to_string_lossy().into())
+}
+
 /// Fails if the run in `output` has kept a model over another encoder than that of `config`.
 pub(super) fn check_resumed(output: &Path, config: &ModelConfig) -> Result<()> {
     let kept = Folder::Disk(output.into()).config().ok().and_then(|kept| kept.encoder);
@@ -60,7 +66,7 @@ pub(super) fn check_whole(output: &Path) -> Result<()> {
 
 pub(super) fn remove_cache(output: &Path) -> Result<()> {
     let cache = output.join(CACHE);
-    // A head that read no window left none.
+    // A run that read no window with a frozen encoder left none.
     if cache.exists() {
         std::fs::remove_dir_all(&cache).map_err(|error| Error::io(&cache, error))?;
     }

@@ -13,6 +13,7 @@ use super::examples::{self, Example};
 use super::options::Training;
 use super::output;
 use super::start::Start;
+use super::teacher::Teacher;
 use super::validation::{self, ModelValidator};
 
 /// How a finished run went.
@@ -32,24 +33,50 @@ pub struct TrainingReport {
 impl Training<'_> {
     /// Trains. From the first validation on, `output` holds the best model so far.
     pub fn run(&self, output: impl AsRef<Path>) -> Result<TrainingReport> {
-        let (output, recipe, progress) = (output.as_ref(), &self.recipe.0, self.progress);
+        let (output, progress) = (output.as_ref(), self.progress);
+        let backend = self.check()?;
+        let is_asked = self.recipe.0.design(self.head.clone())?.needs.question;
+        output::claim(output, self.resume, progress)?;
+        let cache = self.cache.clone().unwrap_or_else(|| output.join(output::CACHE));
+        let teacher = Teacher::of(self, &cache)?;
+        let read = |paths| Corpora::read(paths, &self.reader, is_asked, teacher.as_ref(), progress);
+        let (mut train, mut validation) = (read(&self.train)?, read(&self.validation)?);
+        if self.validation.is_empty() {
+            validation = train.hold_out(progress)?;
+        }
+        validation.warn_of_overlap(&train, progress)?;
+
+        let mut fitted = self.clone();
+        let recipe = &mut fitted.recipe.0;
+        if recipe.name.is_empty() {
+            recipe.name = output::name(output)?;
+        }
+        if !is_asked {
+            recipe.follow_length(train.summary_sentences());
+        }
+        let start = Start::new(&fitted, &backend, output, &cache)?;
+        fitted.train(&start, [&train, &validation], teacher, output)
+    }
+
+    fn train(
+        &self,
+        start: &Start,
+        [train, validation]: [&Corpora; 2],
+        teacher: Option<Teacher>,
+        output: &Path,
+    ) -> Result<TrainingReport> {
+        let (recipe, progress) = (&self.recipe.0, self.progress);
         let named = recipe.data.labeler();
         let labeler = self.labeler.unwrap_or(&*named);
-
-        let backend = self.check()?;
-        output::claim(output, self.resume, progress)?;
-        let start = Start::new(self, &backend, output)?;
-        let read = |paths| Corpora::read(paths, &self.reader, start.is_asked(), progress);
-        let (train, validation) = (read(&self.train)?, read(&self.validation)?);
-
-        let mut preprocessor = start.fit_preprocessor(&train, recipe.seed, progress)?;
+        let mut preprocessor = start.fit_preprocessor(train, recipe.seed, progress)?;
         let (labelled, unlabelled) =
-            examples::label(&train, recipe, &preprocessor, labeler, progress)?;
+            examples::label(train, recipe, &preprocessor, labeler, teacher.as_ref(), progress)?;
+        drop(teacher);
         examples::fit_feature_scale(&mut preprocessor, &labelled);
 
         let driver = preprocessor.driver(start.encoders(), &start.params)?;
         let examples = examples::plan(labelled, recipe, &preprocessor, &driver, progress)?;
-        let held = validation::hold(&validation, &preprocessor, &driver, progress)?;
+        let held = validation::hold(validation, &preprocessor, &driver, progress)?;
         if start.is_cached() {
             let planned = examples.iter().map(|(blocks, _)| blocks);
             examples::encode(
@@ -59,13 +86,13 @@ impl Training<'_> {
             )?;
         }
 
-        let trainer = self.trainer(labeler, [&train, &validation], output)?;
+        let trainer = self.trainer(labeler, [train, validation], output)?;
         let objective = Objective::new(&driver, start.params.variables());
-        let validator = ModelValidator::new(self, &start, &preprocessor, &held, output);
+        let validator = ModelValidator::new(self, start, &preprocessor, &held, output);
         let outcome = self.optimize(&trainer, &objective, &examples, validator, output)?;
         output::check_whole(output)?;
 
-        if start.is_cached() && self.cache.is_none() {
+        if self.cache.is_none() {
             output::remove_cache(output)?;
         }
         let bad_records = train.bad_records + validation.bad_records;
@@ -78,8 +105,8 @@ impl Training<'_> {
         if self.backend.dtype() == DType::F16 {
             return Err(refuse("small gradients vanish in f16").with_remedy(Remedy::Bf16));
         }
-        if self.train.is_empty() || self.validation.is_empty() {
-            return Err(refuse("training needs a training corpus and a validation corpus"));
+        if self.train.is_empty() {
+            return Err(refuse("training needs a corpus"));
         }
         Ok(match self.recipe.0.encoder {
             Some(_) => self.backend.clone(),
@@ -105,12 +132,9 @@ impl Training<'_> {
         digest.update(if splitter.is_sentence_per_line() { "lines" } else { "" });
         digest.update(if splitter.keeps_all_sections() { "sections" } else { "" });
         corpora.iter().for_each(|corpora| corpora.digest(&mut digest));
-        Trainer::new(
-            recipe.training.clone(),
-            recipe.seed,
-            output,
-            &format!("{:x}", digest.finalize()),
-        )
+        let fingerprint = format!("{:x}", digest.finalize());
+        let trainer = Trainer::new(recipe.training.clone(), recipe.seed, output, &fingerprint)?;
+        Ok(trainer.with_start_validated(recipe.is_short))
     }
 
     fn optimize(

@@ -28,7 +28,12 @@ pub(super) struct Start {
 }
 
 impl Start {
-    pub(super) fn new(training: &Training<'_>, backend: &Backend, output: &Path) -> Result<Self> {
+    pub(super) fn new(
+        training: &Training<'_>,
+        backend: &Backend,
+        output: &Path,
+        cache: &Path,
+    ) -> Result<Self> {
         let recipe = &training.recipe.0;
         let read = |name| ModelFiles::read(&Folder::find(name)?, &recipe.heads);
         let init = recipe.init.as_deref().map(read).transpose()?;
@@ -55,8 +60,7 @@ impl Start {
             )?,
         };
         output::check_resumed(output, &design.config)?;
-        let cache = training.cache.clone().unwrap_or_else(|| output.join(output::CACHE));
-        let backbone = backbone.map(|backbone| backbone.cached(&cache)).transpose()?;
+        let backbone = backbone.map(|backbone| backbone.cached(cache)).transpose()?;
         let inherited = init.as_ref().map(|init| inherited(init, &design, &params.variables()));
         Ok(Self {
             inherited: inherited.transpose()?.unwrap_or_default(),
@@ -69,10 +73,6 @@ impl Start {
 
     pub(super) fn encoders(&self) -> Option<Encoders> {
         Some(self.backbone.as_ref()?.encoders.clone())
-    }
-
-    pub(super) fn is_asked(&self) -> bool {
-        self.design.needs.question
     }
 
     pub(super) fn is_cached(&self) -> bool {

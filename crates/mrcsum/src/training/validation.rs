@@ -65,8 +65,8 @@ impl Scored<'_> {
         measure: impl Fn(&Sample, &Summary) -> T + Sync,
     ) -> Result<Vec<T>> {
         let one = |(Held { sample, prepared, .. }, scores): (&Held<'_>, &Vec<f32>)| {
-            let summary =
-                self.preprocessor.select(&sample.document, prepared, scores, length, calibration);
+            let (design, document) = (&self.preprocessor.design, &sample.document);
+            let summary = prepared.choice.select(design, document, scores, length, calibration);
             Ok(measure(sample, &summary?))
         };
         self.held.par_iter().zip(&self.scores).map(one).collect()

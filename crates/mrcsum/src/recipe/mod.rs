@@ -1,3 +1,7 @@
+//! Recipes: reading and checking them.
+
+mod short;
+
 use std::num::NonZeroUsize;
 use std::path::Path;
 
@@ -11,6 +15,22 @@ use crate::folder::{
     Design, EncoderConfig, FORMAT_VERSION, ModelConfig, QueryConfig, SelectionConfig,
 };
 use crate::heads::Heads;
+
+macro_rules! built_in {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../recipes/", $name, ".toml")))),*] };
+}
+
+/// Those of the shipped models. A packed crate cannot reach `docs/recipes`, so these are copies.
+const BUILT_IN: [(&str, &str); 8] = built_in!(
+    "general",
+    "news",
+    "lite",
+    "multilingual",
+    "paper",
+    "news-large",
+    "focus",
+    "focus-multilingual"
+);
 
 /// What to train and how, checked. `docs/training.md` lists the settings.
 ///
@@ -28,6 +48,8 @@ pub struct Recipe(pub(crate) Contents);
 
 #[derive(Clone, Debug, Deserialize)]
 pub(crate) struct Contents {
+    /// Without one, the model is named after its folder.
+    #[serde(default)]
     pub(crate) name: String,
     #[serde(default)]
     pub(crate) seed: u64,
@@ -52,6 +74,9 @@ pub(crate) struct Contents {
     /// stays the same when a release adds a setting, so it is what a checkpoint is tied to.
     #[serde(skip)]
     pub(crate) written: serde_json::Value,
+    /// Whether it left the model to its `init`, and so the summaries' length to the data.
+    #[serde(skip)]
+    pub(crate) is_short: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -62,6 +87,8 @@ pub(crate) struct DataConfig {
     /// The windows of a document that are trained on. In use and in validation, all are read.
     pub(crate) max_windows: Option<NonZeroUsize>,
     labeler: LabelerName,
+    /// A model whose scores take the place of the labeler's labels.
+    pub(crate) teacher: Option<String>,
     temperature: f64,
     pub(crate) oracle_sentences: usize,
     /// The share of titled documents that are trained with their title-like query.
@@ -119,6 +146,7 @@ impl Default for DataConfig {
             max_documents: None,
             max_windows: None,
             labeler: LabelerName::Greedy,
+            teacher: None,
             temperature: Beam::TEMPERATURE,
             oracle_sentences: 3,
             title_dropout: 0.0,
@@ -134,11 +162,32 @@ impl Default for ValidationConfig {
 }
 
 impl Recipe {
-    /// Reads a TOML file. A relative `encoder.folder` in it is taken from the file's own folder.
+    /// Reads a TOML file, or else takes the recipe of the shipped model of that name. A relative
+    /// `encoder.folder` in a file is taken from the file's own folder.
+    ///
+    /// A recipe with an `init` that describes no model of its own takes what it lacks from that one.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let text = std::fs::read_to_string(path).map_err(|error| Error::io(path, error))?;
-        let mut recipe: Self = text.parse().map_err(|error: Error| error.at(path.display()))?;
+        Self::open(path.as_ref(), None)
+    }
+
+    /// [`Recipe::read`] and [`Recipe::with_init`] at once, for a recipe that relies on `init` for its model.
+    pub fn read_with_init(path: impl AsRef<Path>, init: impl AsRef<Path>) -> Result<Self> {
+        Self::open(path.as_ref(), Some(init.as_ref()))
+    }
+
+    /// Trains the head of the model `init`, shipped or a folder, further. Its encoder stays as it is,
+    /// and the length of its summaries follows the training data's.
+    pub fn for_model(init: impl AsRef<Path>) -> Result<Self> {
+        Self::parse("", Heads::default(), Some(init.as_ref()))
+    }
+
+    fn open(path: &Path, init: Option<&Path>) -> Result<Self> {
+        let text = match BUILT_IN.iter().find(|(name, _)| path == Path::new(name)) {
+            Some(&(_, text)) if !path.is_file() => text.into(),
+            _ => std::fs::read_to_string(path).map_err(|error| Error::io(path, error))?,
+        };
+        let mut recipe =
+            Self::parse(&text, Heads::default(), init).map_err(|error| error.at(path.display()))?;
         if let Some(folder) = recipe.0.encoder.as_mut().and_then(|encoder| encoder.folder.as_mut())
         {
             *folder = path.with_file_name("").join(&folder);
@@ -154,14 +203,15 @@ impl Recipe {
 
     /// Parses a recipe that may have a table for your own head, named [`Head::NAME`].
     pub fn parse_for<H: Head>(text: &str) -> Result<Self> {
-        Self::parse(text, Heads::default().with::<H>())
+        Self::parse(text, Heads::default().with::<H>(), None)
     }
 
-    fn parse(text: &str, heads: Heads) -> Result<Self> {
+    fn parse(text: &str, heads: Heads, init: Option<&Path>) -> Result<Self> {
         let invalid = |cause: &str| Error::new(ErrorKind::Setting, cause.trim_end());
         let unreadable = |cause: toml::de::Error| invalid(&cause.to_string()).with_source(cause);
         let written = toml::from_str(text).map_err(unreadable)?;
-        let tables = Contents { written, heads, ..toml::from_str(text).map_err(unreadable)? };
+        let mut tables = Contents { written, heads, ..toml::from_str(text).map_err(unreadable)? };
+        tables.init = init.map(|name| name.to_string_lossy().into()).or(tables.init);
         if let Some(name) =
             tables.head.names().find(|&name| tables.heads.names().all(|head| head != name))
         {
@@ -170,7 +220,10 @@ impl Recipe {
                 "unknown field `{name}`, expected one of name, seed, init, encoder, data, query, training, validation, selection, {heads}"
             )));
         }
-        tables.design(None)?;
+        let tables = tables.completed()?;
+        if tables.design(None)?.needs.question && tables.data.teacher.is_some() {
+            return Err(invalid("data.teacher labels summaries, not answers"));
+        }
         tables.training.validate()?;
         let Contents { data, validation, .. } = &tables;
         let shares = [
@@ -199,7 +252,7 @@ impl std::str::FromStr for Recipe {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::parse(text, Heads::default())
+        Self::parse(text, Heads::default(), None)
     }
 }
 
@@ -220,6 +273,7 @@ impl Contents {
             latin_only: false,
             features: None,
         };
-        Design::new(config, head, self.data.max_windows.is_some())
+        let mut design = Design::new(config, head, self.data.max_windows.is_some())?;
+        design.config.set_version().map(|()| design)
     }
 }

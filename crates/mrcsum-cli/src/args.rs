@@ -44,7 +44,7 @@ pub(crate) enum Command {
     Rouge(rouge::Options),
     /// Add extractive labels to a corpus
     Label(label::Options),
-    /// Train a model from a recipe
+    /// Train a model on your own data, from another model or from a recipe
     Train(train::Options),
     /// Download a model's encoder now, to run offline later
     Fetch(fetch::Options),

@@ -21,6 +21,18 @@ const FORMAT_VERSION: u64 = 1;
 /// All that decides a run's output but its input, by the flags that set it.
 pub(crate) type Settings = BTreeMap<String, String>;
 
+/// The name of a setting.
+pub(crate) const MODEL: &str = "the checksum of --model";
+
+/// The checksums that earlier releases gave shipped models which have since been replaced.
+const REPLACED: [(&str, &str); 2] = [("auto", "4caafc6e7ea717ab"), ("news", "41730ca3ce0ba4c4")];
+
+/// The checksum of an earlier release's `model`, if a run `began` with that. No flag can bring it
+/// back, so the run goes on with today's.
+pub(crate) fn replaced(model: &str, began: &Settings) -> Option<String> {
+    began.get(MODEL).filter(|checksum| REPLACED.contains(&(model, checksum.as_str()))).cloned()
+}
+
 #[derive(Serialize, Deserialize)]
 struct Header {
     format_version: u64,
@@ -75,6 +87,7 @@ pub(crate) struct Journal {
     file: File,
     /// The length to cut it to, once there is something to add. A refused run leaves it whole.
     kept: Option<u64>,
+    ends_earlier_run: bool,
 }
 
 impl Journal {
@@ -88,7 +101,7 @@ impl Journal {
     pub(crate) fn create(output: &Path, settings: &Settings) -> mrcsum::Result<Self> {
         let path = Self::path(output);
         let file = File::create(&path).map_err(|error| Error::io(&path, error))?;
-        let mut journal = Self { path, file, kept: None };
+        let mut journal = Self { path, file, kept: None, ends_earlier_run: false };
         journal.write(&Header { format_version: FORMAT_VERSION, settings: settings.clone() })?;
         Ok(journal)
     }
@@ -99,6 +112,11 @@ impl Journal {
             .ok()
             .filter(|_| output.metadata().is_ok_and(|file| file.len() > 0))?;
         Some(read::<Header>(&mut BufReader::new(file)).ok()??.0.settings)
+    }
+
+    /// Whether an earlier release began it, and all of its marks are kept.
+    pub(crate) fn ends_earlier_run(&self) -> bool {
+        self.ends_earlier_run
     }
 
     /// Opens the journal of `output`, if there is one, to go on from the first mark that is not
@@ -122,13 +140,15 @@ impl Journal {
         header
             .check(settings)
             .map_err(|cause| Stop::Usage(format!("{}: {cause}", output.display())))?;
+        let mut ends_earlier_run = settings.keys().any(|name| !header.settings.contains_key(name));
         while let Some((mark, bytes)) = read(&mut reader).map_err(failed)? {
             if !kept(mark) {
+                ends_earlier_run = false;
                 break;
             }
             length += bytes;
         }
-        Ok(Some(Self { path, file, kept: Some(length) }))
+        Ok(Some(Self { path, file, kept: Some(length), ends_earlier_run }))
     }
 
     pub(crate) fn write(&mut self, row: &impl Serialize) -> mrcsum::Result<()> {

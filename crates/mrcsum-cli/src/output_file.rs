@@ -94,6 +94,18 @@ fn begin_journal(path: &Path, settings: &Settings, console: &Console) -> Option<
     Journal::create(path, settings).inspect_err(warn).ok()
 }
 
+/// Copies what `file` has from `position` on to a file beside it.
+fn set_aside(path: &Path, mut file: &File, position: u64, console: &Console) -> Outcome {
+    let aside = path.with_added_extension(format!("from-{position}"));
+    (file.seek(SeekFrom::Start(position)))
+        .and_then(|_| io::copy(&mut file, &mut File::create(&aside)?))
+        .map_err(|error| Error::io(&aside, error))?;
+    let (path, aside) = (path.display(), aside.display());
+    console
+        .warn(format_args!("{path}: what followed the last finished document is now in {aside}"));
+    Ok(())
+}
+
 impl OutputFile {
     pub(crate) fn create(path: &Path, settings: &Settings, console: &Console) -> Outcome<Self> {
         let file = emptied(path)?;
@@ -150,6 +162,14 @@ impl OutputFile {
             true
         };
         let journal = if is_empty { None } else { Journal::reopen(path, settings, is_done)? };
+        // The entry that an earlier release was stopped in need not come out the same.
+        if journal.as_ref().is_some_and(Journal::ends_earlier_run)
+            && entries.peek().is_some()
+            && position < existing
+        {
+            set_aside(path, &file, position, console)?;
+            existing = position;
+        }
         if skipped > 0 {
             console.note(format_args!("resuming after {skipped} documents"));
         }

@@ -1,31 +1,35 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use mrcsum::eval::html;
-use mrcsum::formats::Entry;
-use mrcsum::{
-    Document, Loader, Progress, QueryKind, Questions, ScoredSentence, Summarizer, Summary,
-};
+use mrcsum::formats::{Entries, Entry};
+use mrcsum::{Document, Loader, Progress, QueryKind, Questions, Summarizer, Summary};
 
-use super::{printable, warn_of_unused};
-use crate::args::{Format, InputFlags, LengthFlags, QueryFlags, QuestionField, setting};
+use super::{for_each, print, warn_of_unused};
+use crate::args::{InputFlags, LengthFlags, QueryFlags, QuestionField, setting};
 use crate::compute::InferenceFlags;
 use crate::console::Console;
 use crate::destination::{Destination, Errors, OutputFlags, Piece};
 use crate::inputs::{entries, has_several};
-use crate::json;
+use crate::layout::{Company, Format, LayoutFlags};
 use crate::overlap::{check_apart, model_files};
 use crate::stop::{Outcome, Stop};
+use crate::{journal, output_file};
 
 #[derive(Args)]
 pub(crate) struct Options {
     /// Documents, corpora or folders; - is standard input [default: -]
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// auto, news, paper, multilingual, lite, lead, lexrank, lsa, textrank, or a model folder; for
-    /// questions, focus, focus-multilingual or bm25
+    /// auto, general, news, news-large, paper, multilingual, lite, lead, lexrank, lsa, textrank, or a
+    /// model folder; for questions, focus, focus-multilingual or bm25
     #[arg(long, short, default_value = "auto")]
     model: String,
+    /// Summarize all inputs as one
+    #[arg(
+        long,
+        conflicts_with_all = ["by_section", "errors", "options_field", "output_dir", "question_field", "resume"]
+    )]
+    merge: bool,
     /// The title that guides the summary, in place of the document's own
     #[arg(long)]
     title: Option<String>,
@@ -44,12 +48,8 @@ pub(crate) struct Options {
     /// Where a failed record's error goes
     #[arg(long, value_enum, default_value_t = Errors::Stderr)]
     errors: Errors,
-    /// How to print the result
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
-    /// Add to the JSON each document's `text`, which the offsets refer to
-    #[arg(long)]
-    with_text: bool,
+    #[command(flatten)]
+    layout: LayoutFlags,
     #[command(flatten)]
     output: OutputFlags,
     /// Write a file for each document into this folder
@@ -64,7 +64,9 @@ pub(crate) struct Options {
 pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     let length = options.length.length()?;
     let query = options.query.kind();
-    let inference = options.inference.resuming(options.output.began_with());
+    let began = options.output.began_with();
+    let replaced = began.as_ref().and_then(|began| journal::replaced(&options.model, began));
+    let inference = options.inference.resuming(began);
     let loader = query.into_iter().fold(inference.loader(console)?, Loader::with_query);
     options.check()?;
     let read = Vec::from_iter(
@@ -99,6 +101,42 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
     );
     let counter = options.length.token_counter(options.options_field.is_some(), console)?;
     console.clear();
+
+    let (layout, downloads) = (&options.layout, console.downloads());
+    let is_one = !several || options.merge;
+    let progress: &dyn Progress = if is_one { console } else { &downloads };
+    let company = match (&options.output_dir, is_one) {
+        (Some(_), _) => Company::None,
+        (None, _) if options.merge => Company::None,
+        (None, true) => Company::Frame,
+        (None, false) => Company::Others,
+    };
+    let summarize = |mut document: Document, length| {
+        if let Some(question) = &options.question {
+            document = document.with_question(question);
+        }
+        if let Some(title) = &options.title {
+            document = document.with_title(title);
+        }
+        if let Some(counter) = &counter {
+            document = document.with_token_counter(counter.clone());
+        }
+        let summary = match layout.by_section {
+            true => model.summarize_by_section(&document, length, progress)?,
+            false => model.summarize_with_progress(&document, length, progress)?,
+        };
+        Ok(Piece {
+            id: document.id().into(),
+            text: layout.render(&document, &summary, company),
+            warnings: summary.warnings().to_vec(),
+            notice: notice(&summary, layout.is_prose()),
+        })
+    };
+    if options.merge {
+        let summarize = |document| summarize(document, length);
+        return merge(Box::new(entries), options.output.output.as_deref(), console, summarize);
+    }
+
     let settings = || {
         let mut checksum = format!("{:.16}", loader.checksum(&options.model)?);
         if is_asked && options.model == "auto" {
@@ -107,9 +145,16 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
                 checksum += &loader.checksum(model)?[..16];
             }
         }
+        if let Some(earlier) = replaced {
+            let name = &options.model;
+            console.warn(format_args!(
+                "an earlier release's `{name}` began it, and this one's goes on"
+            ));
+            checksum = earlier;
+        }
         let mut settings = vec![
             ("the command", "summarize".into()),
-            ("the checksum of --model", checksum),
+            (journal::MODEL, checksum),
             ("the length", format!("{length:?}")),
             ("--query", format!("{:?}", query.unwrap_or(QueryKind::Title))),
             ("--title", setting(&options.title)),
@@ -118,64 +163,63 @@ pub(crate) fn run(options: &Options, console: &Console) -> Outcome {
             ("--options-field", setting(&options.options_field)),
             ("--budget-tokenizer", options.length.tokenizer_setting()),
             ("--errors", format!("{:?}", options.errors)),
-            ("--format", options.extension().into()),
-            ("--with-text", options.with_text.to_string()),
-            ("the use of headings", (several && options.format == Format::Text).to_string()),
+            ("--format", layout.extension().into()),
+            ("--with-text", layout.with_text.to_string()),
+            ("--by-section", layout.by_section.to_string()),
+            ("the use of headings", (several && layout.is_prose()).to_string()),
         ];
         settings.extend(inference.settings().into_iter().chain(options.input.settings()));
         Ok(settings)
     };
     let (destination, entries) = match &options.output_dir {
         Some(folder) => (
-            Destination::folder(folder, options.extension(), &options.inputs)?,
+            Destination::folder(folder, layout.extension(), &options.inputs)?,
             Box::new(entries) as _,
         ),
         None => options.output.open(settings, Box::new(entries), console)?,
     };
-
-    let downloads = console.downloads();
-    let progress: &dyn Progress = if several { &downloads } else { console };
-    let frame = if options.format == Format::Html { [html::START, html::END] } else { [""; 2] };
-    destination.fill(entries, frame, options.errors, console, |entry: Entry| {
+    destination.fill(entries, layout.frame(), options.errors, console, |entry: Entry| {
         let record = entry.parse()?;
         let own = options.options_field.as_ref().map(|name| record.length(name)).transpose()?;
-        let mut document = match &options.question {
-            Some(question) => record.into_document().with_question(question),
+        let document = match options.question {
+            Some(_) => record.into_document(),
             None => model.document_of(record)?,
         };
-        if let Some(title) = &options.title {
-            document = document.with_title(title);
-        }
-        if let Some(counter) = &counter {
-            document = document.with_token_counter(counter.clone());
-        }
-        let summary =
-            model.summarize_with_progress(&document, own.flatten().unwrap_or(length), progress)?;
-        let is_silent = options.format == Format::Text && summary.selected().next().is_none();
-        Ok(Piece {
-            id: document.id().into(),
-            text: options.render(&document, &summary, several),
-            warnings: summary.warnings().to_vec(),
-            notice: match (is_silent, summary.answered(), summary.unread()) {
-                (true, Some(_), 0) => Some("nothing here answers it"),
-                (true, Some(_), _) => {
-                    Some("nothing that was read answers it; --read-all reads the rest")
-                }
-                (true, None, _) => Some("no sentence reaches the threshold"),
-                (false, _, unread) => (unread > 0).then_some("--read-all reads the rest"),
-            },
-        })
+        summarize(document, own.flatten().unwrap_or(length))
     })
 }
 
-/// A sentence a line, each after its passage's id and its speaker's name if it has those.
-fn lines(summary: &Summary) -> String {
-    let line = |sentence: &ScoredSentence| {
-        let source = sentence.source().map(|source| format!("[{source}] ")).unwrap_or_default();
-        let speaker = sentence.speaker().map(|name| format!("{name}: ")).unwrap_or_default();
-        format!("{source}{speaker}{}\n", sentence.text())
-    };
-    summary.selected().map(line).collect()
+/// Writes one summary of all `entries` that can be read. The others are reported.
+fn merge(
+    entries: Entries<'static>,
+    output: Option<&Path>,
+    console: &Console,
+    summarize: impl Fn(Document) -> mrcsum::Result<Piece>,
+) -> Outcome {
+    let mut parts = Vec::new();
+    for_each(entries, console, Entry::parse, |record| {
+        parts.push(record.into_document());
+        Ok(())
+    })?;
+    if parts.is_empty() && console.has_failed() {
+        return Ok(());
+    }
+    let Piece { id, text, warnings, notice } = summarize(Document::join(parts).with_id("merged"))?;
+    console.warn_of(&id, &warnings);
+    output.map_or_else(|| print(console, &text), |path| output_file::replace(path, &text))?;
+    notice.iter().for_each(|notice| console.tell_of(&id, notice));
+    Ok(())
+}
+
+/// What the output cannot show. Only prose is blank where nothing was selected.
+fn notice(summary: &Summary, is_prose: bool) -> Option<&'static str> {
+    let is_silent = is_prose && summary.selected().next().is_none();
+    match (is_silent, summary.answered(), summary.unread()) {
+        (true, Some(_), 0) => Some("nothing here answers it"),
+        (true, Some(_), _) => Some("nothing that was read answers it; --read-all reads the rest"),
+        (true, None, _) => Some("no sentence reaches the threshold"),
+        (false, _, unread) => (unread > 0).then_some("--read-all reads the rest"),
+    }
 }
 
 impl Options {
@@ -184,38 +228,17 @@ impl Options {
             && self.query.kind().is_some_and(|kind| kind != QueryKind::Title)
         {
             "--title has no effect under that --query"
-        } else if self.with_text && self.format != Format::Json {
+        } else if self.layout.with_text && self.layout.format != Format::Json {
             "--with-text needs --format json"
         } else if self.question.as_ref().is_some_and(|question| question.trim().is_empty()) {
             "--question is empty"
         } else if self.errors == Errors::Inline
-            && (self.format != Format::Json || self.output_dir.is_some())
+            && (self.layout.format != Format::Json || self.output_dir.is_some())
         {
             "--errors inline needs --format json, and no --output-dir"
         } else {
             return Ok(());
         };
         Err(Stop::Usage(problem.into()))
-    }
-
-    fn extension(&self) -> &'static str {
-        match self.format {
-            Format::Text => "txt",
-            Format::Json => "json",
-            Format::Html => "html",
-        }
-    }
-
-    fn render(&self, document: &Document, summary: &Summary, several: bool) -> String {
-        let has_own_file = self.output_dir.is_some();
-        match self.format {
-            Format::Json => json::summary(document, summary, self.with_text),
-            Format::Html if has_own_file => html::page(&html::summary(document, summary)),
-            Format::Html => html::summary(document, summary),
-            Format::Text if several && !has_own_file => {
-                printable(&format!("==> {} <==\n{}\n", document.id(), lines(summary)))
-            }
-            Format::Text => printable(&lines(summary)),
-        }
     }
 }

@@ -153,14 +153,48 @@ fn a_journal_that_cannot_be_made_is_warned_of() {
     assert_eq!(sandbox.read("out"), "The pier closed.\n");
 }
 
-#[test]
-fn a_stored_journal_is_resumed() {
+fn stored_run() -> Sandbox {
     let sandbox = Sandbox::new(&[]);
     for (stored, name) in
         [("corpus.jsonl", "c.jsonl"), ("output.txt", "out"), ("journal", ".out.resume")]
     {
         std::fs::copy(fixture("stored/v1/resume").join(stored), sandbox.path(name)).unwrap();
     }
+    sandbox
+}
+
+#[test]
+fn a_stored_journal_is_resumed_by_the_model_that_replaced_its_own() {
+    let sandbox = stored_run();
+    let (before, journal) = (&sandbox.read("out")[..53], sandbox.read(".out.resume"));
+    // The checksums of `lead`, and of the first release's `auto`.
+    let journal = journal.replace("e3456bc1f4d270f4", "4caafc6e7ea717ab");
+    std::fs::write(sandbox.path(".out.resume"), journal).unwrap();
+    // Without a third record no encoder is needed.
+    let done = Vec::from_iter(sandbox.read("c.jsonl").lines().take(2).map(String::from));
+    std::fs::write(sandbox.path("c.jsonl"), done.join("\n") + "\n").unwrap();
+    std::fs::write(sandbox.path("out"), before).unwrap();
+    let line = "summarize c.jsonl --sentences 1 -o out --resume";
+    sandbox.run(&format!("{line} -m lite")).ends(2, &["the checksum of --model was 4caafc"]);
+    sandbox.run(line).ends(0, &["an earlier release's `auto` began it", "resuming after 2"]);
+    assert_eq!(sandbox.read("out"), before);
+}
+
+#[test]
+fn the_entry_that_an_earlier_release_was_stopped_in_is_written_anew() {
+    let sandbox = stored_run();
+    let stored = sandbox.read("out").replace("Repairs", "They") + "\nA note of my own.\n";
+    std::fs::write(sandbox.path("out"), &stored).unwrap();
+    let (line, end) = ("summarize c.jsonl -m lead --sentences 1", stored.rfind("==>").unwrap());
+    let aside = format!("out.from-{end}");
+    sandbox.run(&format!("{line} -o out --resume")).ends(0, &[&aside, "resuming after 2"]);
+    assert_eq!(sandbox.read("out"), sandbox.run(line).out);
+    assert_eq!(sandbox.read(&aside), stored[end..]);
+}
+
+#[test]
+fn a_stored_journal_is_resumed() {
+    let sandbox = stored_run();
     let line = "summarize c.jsonl -m lead --sentences 1";
     // It goes on in f32, which was the default when it was begun.
     let auto = format!("{line} -o out --resume --precision auto");

@@ -101,11 +101,8 @@ fn processes_that_share_a_cold_cache_download_once() {
 fn documents_that_failed_for_want_of_a_download_are_tried_again() {
     let (sandbox, line) = (sandbox(), "summarize c.jsonl --format json -o out --resume");
     let paper = mrcsum_tests::toy_papers(1).replace("A ", &"Long ".repeat(200));
-    std::fs::write(
-        sandbox.path("c.jsonl"),
-        [&*paper, &mrcsum_tests::toy_corpus(1, 1), &paper].concat(),
-    )
-    .unwrap();
+    let article = mrcsum_tests::toy_corpus(1, 1).replace("The ", "Police said the ");
+    std::fs::write(sandbox.path("c.jsonl"), [&*paper, &article, &paper].concat()).unwrap();
     sandbox.run(line).ends(1, &["HF_HUB_OFFLINE", "2 done, 1 failed"]);
     Hub::start(Fault::NotFound).run(&sandbox, line).ends(1, &["404", "2 done, 1 failed"]);
     assert_eq!(sandbox.read("out").lines().count(), 2);
@@ -222,6 +219,12 @@ fn the_library_downloads_and_cancels_inside_a_tokio_runtime() {
             Event::Download { file: "model.safetensors", .. } => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
         };
+        // It is told first, so it can refuse before anything is fetched.
+        let refuse = |event: Event<'_>| {
+            assert!(matches!(event, Event::Note(note) if note.contains("example/tiny-bert")));
+            ControlFlow::Break(())
+        };
+        assert!(Loader::new().with_progress(&refuse).load("m").is_err());
         assert_eq!(
             Loader::new().with_progress(&cancel).load("m").unwrap_err().kind(),
             ErrorKind::Cancelled

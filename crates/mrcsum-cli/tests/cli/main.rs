@@ -2,8 +2,10 @@
 
 mod corpora;
 mod hub;
+mod layouts;
 mod mock_hub;
 mod nothing_lost;
+mod own_model;
 mod questions;
 mod summarize;
 mod tools;

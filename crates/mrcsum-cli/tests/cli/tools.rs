@@ -57,6 +57,40 @@ fn label_records_its_settings_and_counts_what_got_none() {
 }
 
 #[test]
+fn a_model_labels_bare_text_for_training() {
+    let bare = toy_corpus(6, 1).replace("\"summary\"", "\"unread\"");
+    let sandbox = Sandbox::new(&[("bare.jsonl", &bare), ("r.toml", &toy_recipe(""))]);
+    let line = "label bare.jsonl --method model --model lite --max-sentences 2";
+    let labelled = sandbox.run(line).ends(0, &["with no label: 0"]).rows();
+    let summaries = sandbox.run("summarize bare.jsonl -m lite --sentences 2 --format json").rows();
+    assert_eq!(labelled.len(), 6);
+    for (record, summary) in labelled.iter().zip(&summaries) {
+        assert_eq!(record["labeler"]["model"], "lite");
+        for (index, sentence) in summary["sentences"].as_array().unwrap().iter().enumerate() {
+            let gap =
+                record["targets"][index].as_f64().unwrap() - sentence["score"].as_f64().unwrap();
+            assert!(gap.abs() < 1e-4);
+            assert_eq!(
+                record["extract"].as_array().unwrap().contains(&json!(index)),
+                sentence["selected"]
+            );
+        }
+    }
+    sandbox.run(&format!("{line} --output t.jsonl")).ends(0, &[]);
+    sandbox
+        .run("train r.toml --train t.jsonl --validation t.jsonl --output m")
+        .ends(0, &["6 examples"]);
+}
+
+#[test]
+fn label_refuses_a_model_that_it_would_not_or_could_not_use() {
+    let sandbox = Sandbox::new(&[("c.jsonl", &toy_corpus(1, 1))]);
+    sandbox.run("label c.jsonl --model lite").ends(2, &["--model needs --method model"]);
+    sandbox.run("label c.jsonl --method model --model bm25").ends(2, &["answers questions"]);
+    sandbox.run("label typo.jsonl --method model").ends(1, &["typo.jsonl"]);
+}
+
+#[test]
 fn a_trained_model_beats_lead_in_evaluate() {
     let sandbox = Sandbox::new(&[
         ("r.toml", &toy_recipe("")),

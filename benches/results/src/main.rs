@@ -14,9 +14,11 @@ use std::path::Path;
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Part = fn(&Path, &Path) -> Result<String>;
 
-const PARTS: [(&str, Part); 4] = [
+const PARTS: [(&str, Part); 6] = [
     ("articles", articles::comparison),
+    ("articles-bart", articles::over_bart),
     ("papers", papers::comparison),
+    ("papers-bart", papers::over_bart),
     ("recall", recall::figure),
     ("sweep", articles::sweep),
 ];
@@ -29,7 +31,10 @@ fn main() -> Result {
     let is_part = |name: &String| PARTS.iter().any(|part| part.0 == name);
     let (data, output, chosen) = match arguments.as_slice() {
         [data, output, chosen @ ..] if chosen.iter().all(is_part) => (data, output, chosen),
-        _ => return Err("usage: results DATA OUTPUT [articles] [papers] [recall] [sweep]".into()),
+        _ => {
+            let parts = PARTS.map(|(name, _)| format!("[{name}]")).join(" ");
+            return Err(format!("usage: results DATA OUTPUT {parts}").into());
+        }
     };
     for (name, part) in PARTS {
         if chosen.is_empty() || chosen.iter().any(|chosen| chosen == name) {

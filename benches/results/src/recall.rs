@@ -10,7 +10,7 @@ use plotters::prelude::*;
 
 use crate::Result;
 use crate::articles::{MRCSUM, SETTINGS};
-use crate::study::{SEEDS, Study};
+use crate::study::{MINILM, SEEDS, Study};
 use crate::table::{ROUGE_1, ROUGE_2};
 
 const KEYWORDS: usize = 5;
@@ -18,7 +18,7 @@ const KEYWORDS: usize = 5;
 const FEWEST_DRAWN: usize = 10;
 
 pub fn figure(data: &Path, output: &Path) -> Result<String> {
-    let study = Study::new(&data.join("headlines"), output, [1000, 100], 2, SETTINGS)?;
+    let study = Study::new(&data.join("headlines"), output, [1000, 100], 2, MINILM, SETTINGS)?;
     let runs = study.train("mrcsum", MRCSUM, SEEDS, None)?;
     let mut groups = vec![Vec::new(); KEYWORDS + 1];
     let summaries = runs[0].summarize_all(Reader::new().open(&study.test), study.length);

@@ -11,11 +11,26 @@ use crate::Result;
 use crate::table::Row;
 
 pub const SEEDS: u64 = 5;
+pub const BART_SEEDS: u64 = 3;
 
-/// The CPU, in bf16 if it has that. The cached states are rounded to 16 bits in any case.
-fn backend() -> Backend {
-    Backend::default().with_precision(Precision::Bf16).unwrap_or_default()
-}
+/// A frozen encoder: its lines of a recipe, and its precision if the CPU has that.
+pub struct Encoder(&'static str, Precision);
+
+/// The cached states are rounded to 16 bits in any case.
+pub const MINILM: Encoder = Encoder(
+    "encoder.id = 'sentence-transformers/all-MiniLM-L6-v2'
+    encoder.revision = '1110a243fdf4706b3f48f1d95db1a4f5529b4d41'",
+    Precision::Bf16,
+);
+
+/// As `news-large` reads it, so that the two can share their states.
+pub const BART: Encoder = Encoder(
+    "encoder.id = 'facebook/bart-large-cnn'
+    encoder.revision = '37f520fa929c961707657b28798b30c003dd100b'
+    encoder.window = 1024
+    encoder.running_text = true",
+    Precision::Auto,
+);
 
 /// What every system of a study shares: a frozen encoder, the data, the steps and the length.
 pub struct Study {
@@ -23,6 +38,7 @@ pub struct Study {
     pub length: Length,
     folder: PathBuf,
     cache: PathBuf,
+    backend: Backend,
     /// The recipe's top-level lines, in TOML's dotted keys, which a system adds its own to.
     shared: String,
 }
@@ -34,6 +50,7 @@ impl Study {
         output: &Path,
         sizes: [usize; 2],
         sentences: usize,
+        Encoder(encoder, precision): Encoder,
         settings: &str,
     ) -> Result<Self> {
         let folder = output.join(corpus.file_name().ok_or("the corpus has no name")?);
@@ -46,17 +63,18 @@ impl Study {
             fs::write(folder.join(format!("{split}.jsonl")), lines.join("\n"))?;
         }
         let shared = format!(
-            "encoder.id = 'sentence-transformers/all-MiniLM-L6-v2'
-             encoder.revision = '1110a243fdf4706b3f48f1d95db1a4f5529b4d41'
+            "{encoder}
              training.weight_decay = 0.05
              training.clip = 5.0
              training.checkpoint_every = 1000
              validation.sentences = {sentences}
              selection.redundancy = 0.0
+             selection.stand_alone = false
              {settings}"
         );
         let (test, cache) = (corpus.join("test.jsonl.gz"), output.join("states"));
-        Ok(Self { test, length: Length::Sentences(sentences), folder, cache, shared })
+        let backend = Backend::default().with_precision(precision).unwrap_or_default();
+        Ok(Self { test, length: Length::Sentences(sentences), folder, cache, backend, shared })
     }
 
     /// The folder of a system's run.
@@ -83,14 +101,17 @@ impl Study {
                 let split = |name: &str| [self.folder.join(name)];
                 let report = Training::new(recipe, split("train.jsonl"), split("validation.jsonl"))
                     .with_cache(&self.cache)
-                    .with_backend(backend())
+                    .with_backend(self.backend.clone())
                     .with_resume(true)
                     .run(&path)?;
                 fs::write(record, text)?;
                 let (score, seconds) = (report.outcome.best_score, started.elapsed().as_secs());
                 eprintln!("{path}: {score:.2} on validation, in {seconds} s");
             }
-            Ok(Loader::new().with_cache(&self.cache).with_backend(backend()).load(&path)?)
+            Ok(Loader::new()
+                .with_cache(&self.cache)
+                .with_backend(self.backend.clone())
+                .load(&path)?)
         };
         (1..=seeds).map(run).collect()
     }

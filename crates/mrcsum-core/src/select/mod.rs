@@ -2,9 +2,8 @@ mod candidate;
 mod coverage;
 mod greedy;
 
-use std::ops::Range;
-
 use std::collections::HashSet;
+use std::ops::Range;
 
 use crate::{Document, Error, ErrorKind, FreeLength, Length, Result, Summary};
 use candidate::{Candidate, Tier};

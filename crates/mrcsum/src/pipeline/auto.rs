@@ -63,7 +63,7 @@ impl Auto {
     fn choose(
         &self,
         document: &Document,
-        kind: Kind,
+        kind: fn(&Document) -> Kind,
         length: Length,
         progress: &dyn Progress,
     ) -> Result<Option<Arc<Trained>>> {
@@ -73,7 +73,7 @@ impl Auto {
             document.require_question()?;
             self.answering[usize::from(!is_asked_in_english(document))].as_ref()
         } else {
-            Some(&self.models[kind as usize])
+            Some(&self.models[kind(document) as usize])
         };
         let load = |model| self.load(model, progress).map_err(|error| error.at(document.id()));
         model.map(load).transpose()
@@ -99,7 +99,7 @@ impl Summarizer for Auto {
         length: Length,
         progress: &dyn Progress,
     ) -> Result<Summary> {
-        match self.choose(document, Kind::of(document), length, progress)? {
+        match self.choose(document, Kind::of, length, progress)? {
             Some(model) => model.summarize_with_progress(document, length, progress),
             None => Bm25.summarize_with_progress(document, length, progress),
         }
@@ -112,7 +112,7 @@ impl Summarizer for Auto {
         length: Length,
         progress: &dyn Progress,
     ) -> Result<Summary> {
-        match self.choose(document, Kind::General, length, progress)? {
+        match self.choose(document, |_| Kind::General, length, progress)? {
             Some(model) => model.summarize_by_section(document, length, progress),
             None => Bm25.summarize_by_section(document, length, progress),
         }
